@@ -1,0 +1,35 @@
+#pragma once
+
+#include "command.h"
+
+namespace sigmaslam::cli {
+
+Command run_command();
+
+Command depth_command();
+
+Command objects_command();
+
+Command eval_command();
+
+Command simulate_command();
+
+Command options_command();
+
+inline std::vector<Command> all_commands() {
+  return {
+      // run_command(),
+
+      // depth_command(),
+
+      // objects_command(),
+
+      // eval_command(),
+
+      // simulate_command(),
+
+      // options_command(),
+  };
+}
+
+}  // namespace sigmaslam::cli

@@ -1,0 +1,1 @@
+sigmaslam_module(base PUBLIC fmt::fmt)

@@ -1,0 +1,1 @@
+sigmaslam_module(data USES geometry)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string_view>
+
+#include "base/time.h"
+#include "geometry/pose.h"
+
+namespace sigmaslam {
+
+enum class TrackingStatus { kInitialising, kTracking, kImuOnly, kLost };
+
+std::string_view status_name(TrackingStatus status);
+
+/// Keyframes count up from 0.
+using KeyframeId = std::int64_t;
+
+/// The current world_from_body of keyframes. Geometry that hangs on one moves with it.
+using KeyframePoses = std::map<KeyframeId, Pose>;
+
+/// Where the body was at one frame.
+struct Estimate {
+  Stamp stamp = 0;
+  TrackingStatus status = TrackingStatus::kInitialising;
+  Pose world_from_body;
+  Mat6 covariance = Mat6::Zero();  // of the delta of perturb(): position (m), then rotation (rad)
+  KeyframeId keyframe = 0;         // the newest keyframe, to hang this frame's geometry on
+  Pose world_from_keyframe;
+
+  [[nodiscard]] bool has_pose() const {
+    return status == TrackingStatus::kTracking || status == TrackingStatus::kImuOnly;
+  }
+};
+
+}  // namespace sigmaslam

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "geometry/vectors.h"
+
+namespace sigmaslam {
+
+/// One entry of objects.json, in the world frame.
+struct MapObject {
+  std::int64_t id = 0;
+  std::string class_name;  // the likeliest class
+  std::map<std::string, double> class_probabilities;
+  Vec3 position = Vec3::Zero();    // m
+  Mat3 covariance = Mat3::Zero();  // of the position, m^2
+  Vec3 size = Vec3::Zero();        // full extents, m
+  double existence = 0;            // the probability that it is real and still there
+  int observations = 0;
+  bool confirmed = false;
+};
+
+}  // namespace sigmaslam
