@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <string>
+#include <string_view>
+
+namespace sigmaslam {
+
+/// A regular file, open for reading at any offset from any thread. Errors are InputError.
+class InputFile {
+ public:
+  explicit InputFile(std::filesystem::path path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+  /// `count` bytes from `offset`, or as many of them as the file has.
+  [[nodiscard]] std::string read(std::uint64_t offset, std::size_t count) const;
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+  std::uint64_t size_ = 0;
+};
+
+/// The whole file. Throws InputError if it is missing, unreadable or larger than `max_bytes`.
+std::string read_file(const std::filesystem::path& file,
+                      std::size_t max_bytes = std::numeric_limits<std::size_t>::max());
+
+/// Replaces the file in one step, so that nobody ever sees part of it. Its folder must exist.
+/// Throws InputError for a place that cannot be written, and std::system_error for a full disk.
+void write_file(const std::filesystem::path& file, std::string_view bytes);
+
+}  // namespace sigmaslam

@@ -1,0 +1,73 @@
+#include "io/image_file.h"
+
+#include <opencv2/imgproc.hpp>
+
+#include "base/error.h"
+#include "io/files.h"
+#include "io/image/codecs.h"
+#include "io/limits.h"
+
+namespace sigmaslam {
+namespace {
+
+cv::Mat to_8_bits(const cv::Mat& image) {
+  if (image.depth() == CV_8U) return image;
+  if (image.depth() != CV_16U) throw InputError("the image holds floats, so it is not a picture");
+  cv::Mat narrow;
+  image.convertTo(narrow, CV_8U, 255.0 / 65535);
+  return narrow;
+}
+
+cv::Mat with_channels(const cv::Mat& image, int channels) {
+  if (image.channels() == channels) return image;
+  cv::Mat converted;
+  cv::cvtColor(image, converted, channels == 1 ? cv::COLOR_RGB2GRAY : cv::COLOR_GRAY2RGB);
+  return converted;
+}
+
+}  // namespace
+
+void check_image_size(std::int64_t width, std::int64_t height) {
+  if (width < 1 || height < 1 || width > limits::kImageSide || height > limits::kImageSide ||
+      width * height > limits::kImagePixels) {
+    throw InputError(
+        fmt::format("the image claims {}x{} pixels; the limits are {} a side, {} in all", width,
+                    height, limits::kImageSide, limits::kImagePixels));
+  }
+}
+
+void swap_byte_order(cv::Mat& image) {
+  const int count = image.cols * image.channels();
+  for (int y = 0; y < image.rows; ++y) {
+    if (image.elemSize1() == 2) {
+      auto* row = image.ptr<std::uint16_t>(y);
+      for (int x = 0; x < count; ++x) row[x] = __builtin_bswap16(row[x]);
+    } else if (image.elemSize1() == 4) {
+      auto* row = image.ptr<std::uint32_t>(y);
+      for (int x = 0; x < count; ++x) row[x] = __builtin_bswap32(row[x]);
+    }
+  }
+}
+
+cv::Mat decode_image(std::string_view bytes) {
+  if (bytes.starts_with(kPngSignature)) return decode_png(bytes);
+  if (bytes.starts_with("\xFF\xD8")) return decode_jpeg(bytes);
+  if (bytes.starts_with("Pf")) return decode_pfm(bytes);
+  throw InputError(bytes.empty() ? "the image is empty"
+                                 : "the image is not a PNG, JPEG or grey PFM");
+}
+
+cv::Mat read_image(const std::filesystem::path& file) {
+  const std::string bytes = read_file(file, limits::kImageFileBytes);
+  try {
+    return decode_image(bytes);
+  } catch (const InputError& error) {
+    throw InputError(file, error.what());
+  }
+}
+
+cv::Mat1b to_grey(const cv::Mat& image) { return to_8_bits(with_channels(image, 1)); }
+
+cv::Mat3b to_colour(const cv::Mat& image) { return with_channels(to_8_bits(image), 3); }
+
+}  // namespace sigmaslam

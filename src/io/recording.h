@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/skips.h"
+#include "data/frame.h"
+#include "data/imu_sample.h"
+#include "geometry/rig.h"
+
+namespace sigmaslam {
+
+struct RecordingRequest {
+  std::filesystem::path path;
+  std::vector<std::filesystem::path> calibration;  // these override what the recording holds
+};
+
+/// A frame whose images are not decoded yet, so that this can happen on other threads, or never.
+struct PendingFrame {
+  Stamp stamp = 0;   // as recorded: Rig::time_offset is not applied
+  std::string name;  // the first camera's file name; empty in a bag
+  std::optional<std::vector<Detection>> detections;
+
+  /// Gives a view for each camera of the rig. With `false` it fills in only the grey images, which
+  /// are the same either way. It may be called from any thread, more than once, and after the
+  /// Recording is gone. Throws InputError for an image that is bad or has the wrong size.
+  std::function<std::vector<View>(bool colour_and_depth_too)> decode;
+};
+
+/// A stream of IMU samples and frames from a folder or a bag.
+class Recording {
+ public:
+  using Item = std::variant<ImuSample, PendingFrame>;
+
+  virtual ~Recording() = default;
+
+  [[nodiscard]] virtual const Rig& rig() const = 0;
+
+  /// For people: "EuRoC", "TUM RGB-D" and so on.
+  [[nodiscard]] virtual std::string format() const = 0;
+
+  /// For a progress bar. Frames that turn out to be bad may be in it.
+  [[nodiscard]] virtual std::optional<std::size_t> frame_count() const = 0;
+
+  /// The next item in order of stamps, a sample before a frame of the same stamp; nothing at the
+  /// end. Each kind's stamps rise strictly. A lone bad sample or frame is left out and counted in
+  /// skips(). Anything worse throws InputError, once all that came before it has been given.
+  virtual std::optional<Item> next() = 0;
+
+  [[nodiscard]] virtual const Skips& skips() const = 0;
+};
+
+/// Finds the format and the sensors. Never opens ground truth. Throws InputError.
+std::unique_ptr<Recording> open_recording(const RecordingRequest& request);
+
+}  // namespace sigmaslam

@@ -1,0 +1,57 @@
+#include "io/text.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "io/files.h"
+
+namespace sigmaslam {
+
+std::string_view trim(std::string_view text) {
+  const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::optional<Stamp> parse_nanoseconds(std::string_view text) {
+  constexpr long double kLargest = 9e18L;
+  if (const auto whole = parse_number<Stamp>(text)) return whole;
+  const auto real = parse_number<long double>(text);
+  if (!real || !(std::abs(*real) < kLargest)) return std::nullopt;
+  return std::llround(*real);
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 80;
+  return fmt::format("{:?}{}", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
+}
+
+std::string_view skip_byte_order_mark(std::string_view start, const std::filesystem::path& file) {
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    throw InputError(file, "is UTF-16 text; save it as UTF-8");
+  }
+  return start.substr(start.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::string read_text(const std::filesystem::path& file, std::size_t max_bytes) {
+  const std::string bytes = read_file(file, max_bytes);
+  std::string text;
+  text.reserve(bytes.size());
+  char previous = 0;
+  for (const char c : skip_byte_order_mark(bytes, file)) {
+    if (c != '\n' || previous != '\r') text += c == '\r' ? '\n' : c;
+    previous = c;
+  }
+  return text;
+}
+
+}  // namespace sigmaslam
