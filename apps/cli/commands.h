@@ -24,7 +24,7 @@ inline std::vector<Command> all_commands() {
 
       // objects_command(),
 
-      // eval_command(),
+      eval_command(),
 
       // simulate_command(),
 

@@ -1,0 +1,1 @@
+sigmaslam_module(eval USES data io PRIVATE TBB::tbb)
