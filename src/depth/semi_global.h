@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+namespace sigmaslam {
+
+/// The matcher's costs. They are small, so that all its sums saturate in single bytes.
+namespace semi_global {
+
+/// (x, y) of the neighbours that the census compares a pixel with; their opposites count too.
+constexpr std::array<std::array<int, 2>, 16> kCensusOffsets{{{1, 0},
+                                                             {2, 0},
+                                                             {3, 0},
+                                                             {0, 1},
+                                                             {0, 2},
+                                                             {0, 3},
+                                                             {1, 1},
+                                                             {-1, 1},
+                                                             {2, 1},
+                                                             {-2, 1},
+                                                             {1, 2},
+                                                             {-1, 2},
+                                                             {2, 2},
+                                                             {-2, 2},
+                                                             {1, 3},
+                                                             {-1, 3}}};
+constexpr int kCensusRadius = 3;
+constexpr int kSlopeCap = 8;       // the most that unlike horizontal gradients add to the census
+constexpr int kOutsideCost = 12;   // of a match beyond the right picture's edge
+constexpr int kStepPenalty = 12;   // for neighbours one disparity apart
+constexpr int kJumpPenalty = 90;   // for more than one, between pixels of equal brightness
+constexpr int kJumpHalvedAt = 10;  // grey levels; depth tends to jump where brightness does
+
+constexpr int jump_penalty(int contrast) {
+  return kStepPenalty + (kJumpPenalty - kStepPenalty) * kJumpHalvedAt / (kJumpHalvedAt + contrast);
+}
+
+// Rows go in bands, which bounds the memory. The upward sweep starts some rows below its band.
+constexpr int kBandRows = 128;
+constexpr int kRunInRows = 24;
+
+}  // namespace semi_global
+
+/// The best whole disparity of each left pixel, and the evidence for it.
+struct Winners {
+  cv::Mat1w disparity;
+  cv::Mat1b cost;       // of the match itself, without its neighbours' say
+  cv::Mat1b margin;     // how much more the best rival costs, more than one disparity away
+  cv::Mat1b curvature;  // how much more the two adjacent disparities cost, on average
+  cv::Mat1b conflict;   // how much less the right pixel's own best match costs; 0 if they agree
+};
+
+/// Semi-global matching of a rectified pair over disparities 0 .. count - 1. Each of four sweeps
+/// covers a quadrant: a pixel hears the mean of the messages from the pixel before it in its row
+/// and in its column (Facciolo, de Franchis and Meinhardt's "more global" recursion). `scratch`
+/// only saves allocating again.
+Winners find_winners(const cv::Mat1b& left, const cv::Mat1b& right, int count,
+                     std::vector<std::uint8_t>& scratch);
+
+}  // namespace sigmaslam

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "depth/disparity.h"
+#include "depth/disparity_sigma.h"
+
+namespace sigmaslam {
+
+/// Finds the disparities 0 .. count - 1 of a rectified pair of equal size. Pixels that are hidden
+/// from the right camera, or whose match is in doubt, stay unknown.
+class StereoMatcher {
+ public:
+  explicit StereoMatcher(int count) : count_(count) {}
+
+  Disparity match(const cv::Mat1b& left, const cv::Mat1b& right);
+
+  /// All that match() learns before it puts a sigma on it.
+  MatchEvidence gather_evidence(const cv::Mat1b& left, const cv::Mat1b& right);
+
+ private:
+  int count_;
+  std::vector<std::uint8_t> scratch_;
+};
+
+}  // namespace sigmaslam

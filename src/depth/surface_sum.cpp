@@ -1,0 +1,65 @@
+#include "depth/surface_sum.h"
+
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "depth/surface_sum.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sigmaslam::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Sums neighbours that lie `step` floats apart. It reads up to a vector past `width`.
+void sum_line(const float* disparity, const float* values, int step, int width, float* sums) {
+  const hn::CappedTag<float, 16> tag;
+  const int lanes = static_cast<int>(hn::Lanes(tag));
+  const auto tolerance = hn::Set(tag, SurfaceSum::kTolerance);
+  for (int x = 0; x < width; x += lanes) {
+    const auto own = hn::LoadU(tag, disparity + x);
+    auto sum = hn::Zero(tag);
+    for (int i = -SurfaceSum::kRadius; i <= SurfaceSum::kRadius; ++i) {
+      const int at = x + i * step;
+      const auto same = hn::Lt(hn::AbsDiff(hn::LoadU(tag, disparity + at), own), tolerance);
+      sum = hn::MaskedAddOr(sum, same, sum, hn::LoadU(tag, values + at));
+    }
+    hn::StoreN(sum, tag, sums + x, width - x);
+  }
+}
+
+}  // namespace sigmaslam::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sigmaslam {
+
+HWY_EXPORT(sum_line);
+
+SurfaceSum::SurfaceSum(const cv::Mat1f& disparity)
+    : inside_(kRadius, kRadius, disparity.cols, disparity.rows) {
+  constexpr int kVector = 16;
+  const cv::Size padded = disparity.size() + cv::Size(2 * kRadius + kVector, 2 * kRadius);
+  disparity_ = cv::Mat1f(padded, std::numeric_limits<float>::infinity());
+  disparity.copyTo(disparity_(inside_));
+  values_ = cv::Mat1f::zeros(padded);
+  row_sums_ = cv::Mat1f::zeros(padded);
+}
+
+cv::Mat1f SurfaceSum::operator()(const cv::Mat1f& values) {
+  values.copyTo(values_(inside_));
+  const auto sum = HWY_DYNAMIC_POINTER(sum_line);
+  for (int y = kRadius; y < inside_.br().y; ++y) {
+    sum(&disparity_(y, kRadius), &values_(y, kRadius), 1, values.cols, &row_sums_(y, kRadius));
+  }
+  cv::Mat1f sums(values.size());
+  for (int y = kRadius; y < inside_.br().y; ++y) {
+    sum(&disparity_(y, kRadius), &row_sums_(y, kRadius), disparity_.cols, values.cols,
+        sums[y - kRadius]);
+  }
+  return sums;
+}
+
+}  // namespace sigmaslam
+#endif
