@@ -22,7 +22,7 @@ inline std::vector<Command> all_commands() {
 
       // depth_command(),
 
-      // objects_command(),
+      objects_command(),
 
       eval_command(),
 

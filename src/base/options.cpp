@@ -82,4 +82,12 @@ void OptionTable::set(std::string_view key, std::string_view value) const {
   }
 }
 
+void OptionTable::set(std::string_view assignment) const {
+  const std::size_t sign = assignment.find('=');
+  if (sign == std::string_view::npos) {
+    throw InputError(fmt::format("the setting '{}' must have the form KEY=VALUE", assignment));
+  }
+  set(assignment.substr(0, sign), assignment.substr(sign + 1));
+}
+
 }  // namespace sigmaslam

@@ -46,6 +46,9 @@ class OptionTable {
   /// Throws InputError for an unknown key or a value that is not allowed.
   void set(std::string_view key, std::string_view value) const;
 
+  /// The same, from "KEY=VALUE".
+  void set(std::string_view assignment) const;
+
   [[nodiscard]] const std::vector<Option>& options() const { return options_; }
 
  private:

@@ -19,6 +19,7 @@ struct MapObject {
   double existence = 0;            // the probability that it is real and still there
   int observations = 0;
   bool confirmed = false;
+  Mat3 axes = Mat3::Identity();  // its columns are the directions of `size`
 };
 
 }  // namespace sigmaslam

@@ -1,0 +1,1 @@
+sigmaslam_module(objects USES data io PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "data/detection.h"
+#include "objects/sight.h"
+
+namespace sigmaslam {
+
+/// A coarse grid of the depth image that covers a detection's box and a ring around it.
+struct BoxSamples {
+  static constexpr double kRing = 1.3;  // the ring's outer edge, in units of `offset`
+
+  struct Cell {
+    Vec3 point = Vec3::Zero();  // in the depth camera's frame; zero without a valid depth
+    double sigma = 0;           // m
+    double offset = 0;          // in the detector's picture: 0 at the box's centre, 1 on its sides
+
+    [[nodiscard]] bool valid() const { return point.z() > 0; }
+  };
+
+  int columns = 0;
+  double pitch = 0;         // rad between neighbours
+  std::vector<Cell> cells;  // row by row; empty if the depth image does not show the box
+};
+
+/// Each sample is carried into the detector's picture at its own depth, so the two cameras may
+/// differ in lens, size and place. The box must lie in the picture.
+BoxSamples sample_box(const Detection& box, const Sight& sight);
+
+}  // namespace sigmaslam

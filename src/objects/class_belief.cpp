@@ -1,0 +1,35 @@
+#include "objects/class_belief.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sigmaslam {
+namespace {
+
+constexpr double kLogOddsPerVote = 2.5;
+// A detector repeats its mistakes, so many votes say no more than this many.
+constexpr double kIndependentVotes = 3;
+
+}  // namespace
+
+void ClassBelief::add(const std::string& label, double score) {
+  votes_[label] += score;
+  refresh();
+}
+
+void ClassBelief::absorb(const ClassBelief& other) {
+  for (const auto& [label, votes] : other.votes_) votes_[label] += votes;
+  refresh();
+}
+
+void ClassBelief::refresh() {
+  double total = 0;
+  for (const auto& [label, votes] : votes_) total += votes;
+  const double weight = kLogOddsPerVote * kIndependentVotes / std::max(total, kIndependentVotes);
+  double sum = 0;
+  for (const auto& [label, votes] : votes_) sum += probabilities_[label] = std::exp(weight * votes);
+  for (auto& [label, probability] : probabilities_) probability /= sum;
+  likeliest_ = std::ranges::max_element(votes_, {}, [](const auto& v) { return v.second; })->first;
+}
+
+}  // namespace sigmaslam

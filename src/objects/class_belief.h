@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace sigmaslam {
+
+/// An object's class, under a detector that is mostly right and otherwise picks any class.
+class ClassBelief {
+ public:
+  void add(const std::string& label, double score);
+  void absorb(const ClassBelief& other);
+
+  /// Over the labels that the object was given.
+  [[nodiscard]] const std::map<std::string, double>& probabilities() const {
+    return probabilities_;
+  }
+
+  [[nodiscard]] const std::string& likeliest() const { return likeliest_; }
+
+ private:
+  void refresh();
+
+  std::map<std::string, double> votes_;
+  std::map<std::string, double> probabilities_;
+  std::string likeliest_;
+};
+
+}  // namespace sigmaslam

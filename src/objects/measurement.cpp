@@ -1,0 +1,120 @@
+#include "objects/measurement.h"
+
+#include <fmt/format.h>
+
+#include <Eigen/Geometry>
+#include <algorithm>
+
+#include "objects/robust_depth.h"
+#include "objects/segmentation.h"
+
+namespace sigmaslam {
+namespace {
+
+constexpr double kCore = 0.6;     // what is left of a box after a fifth goes from each side
+constexpr double kBorder = 0.01;  // of the picture's width: a side this near its edge is cut
+constexpr std::size_t kMaxPoints = 160;
+
+/// The part of the box that lies in the picture, if it has an area.
+std::optional<Detection> clip(Detection box, const Camera& camera) {
+  if (!Eigen::Vector4d(box.x1, box.y1, box.x2, box.y2).allFinite()) return std::nullopt;
+  box.x1 = std::max(box.x1, -0.5);
+  box.y1 = std::max(box.y1, -0.5);
+  box.x2 = std::min(box.x2, camera.width() - 0.5);
+  box.y2 = std::min(box.y2, camera.height() - 0.5);
+  if (box.x2 <= box.x1 || box.y2 <= box.y1) return std::nullopt;
+  return box;
+}
+
+/// In the depth camera's frame. Through a distorting lens a side is curved; its chord stands in.
+std::array<Surface::Side, 4> sides_of(const Detection& box, const Sight& sight) {
+  const Camera& camera = sight.detector();
+  const Pinhole& pinhole = sight.depth().camera;
+  const Rotation depth_from_detector = sight.detector_from_depth().so3().inverse();
+  const std::array<Vec2, 4> corners{Vec2(box.x1, box.y1), Vec2(box.x2, box.y1),
+                                    Vec2(box.x2, box.y2), Vec2(box.x1, box.y2)};
+  std::array<Surface::Side, 4> sides;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    const Vec2& next = corners[(i + 1) % corners.size()];
+    const std::optional<Vec3> from = camera.unproject(corners[i]);
+    const std::optional<Vec3> to = camera.unproject(next);
+    sides[i].cut = true;
+    if (!from || !to) continue;
+    sides[i].inward = depth_from_detector * from->cross(*to).normalized();
+    const Vec3 middle = depth_from_detector * (*from + *to);
+    const Vec2 pixel = pinhole.project(middle);
+    const bool has_depth = middle.z() > 0 && pixel.minCoeff() >= 0 && pixel.x() < pinhole.width &&
+                           pixel.y() < pinhole.height;
+    sides[i].cut =
+        !has_depth || !camera.contains(0.5 * (corners[i] + next), kBorder * camera.width());
+  }
+  return sides;
+}
+
+Surface surface_of(const Detection& box, const BoxSamples& samples, const Sight& sight) {
+  Segment segment = segment_object(samples);
+  Surface surface{.camera = sight.detector_from_depth().inverse().translation(),
+                  .sides = sides_of(box, sight),
+                  .planes = std::move(segment.planes)};
+  Eigen::AlignedBox3d bounds;
+  for (const Vec3& point : segment.points) bounds.extend(point);
+  surface.middle = bounds.center();
+  surface.radius = 0.5 * std::max(bounds.diagonal().norm(), samples.pitch * surface.middle.z());
+  const std::size_t count = std::min(segment.points.size(), kMaxPoints);
+  for (std::size_t i = 0; i < count; ++i) {
+    surface.points.push_back(segment.points[i * segment.points.size() / count]);
+  }
+  surface.move(sight.world_from_depth());
+  return surface;
+}
+
+/// The point at `depth` in the depth camera that the detector sees at the box's centre (equation
+/// 8).
+std::optional<Vec3> back_project(const Detection& box, double depth, const Sight& sight) {
+  const auto ray = sight.detector().unproject(0.5 * Vec2(box.x1 + box.x2, box.y1 + box.y2));
+  if (!ray) return std::nullopt;
+  const Pose depth_from_detector = sight.detector_from_depth().inverse();
+  const Vec3 origin = depth_from_detector.translation();
+  const Vec3 direction = depth_from_detector.so3() * *ray;
+  if (direction.z() <= 0) return std::nullopt;
+  return origin + direction * (depth - origin.z()) / direction.z();
+}
+
+}  // namespace
+
+std::optional<Observation> measure(const Detection& detection, const Sight& sight,
+                                   const Estimate& estimate, Skips& skips) {
+  const auto skip = [&](const std::string& kind, std::string_view cause) {
+    skips.add(kind, fmt::format("the {} at {} s, box [{}, {}, {}, {}]: {}", detection.class_name,
+                                format_seconds(estimate.stamp), detection.x1, detection.y1,
+                                detection.x2, detection.y2, cause));
+    return std::nullopt;
+  };
+  const std::optional<Detection> box = clip(detection, sight.detector());
+  if (!box) return skip("detections", "it covers no part of the picture");
+  if (!(box->score >= 0 && box->score <= 1)) {
+    return skip("detections", "its score is not between 0 and 1");
+  }
+
+  const BoxSamples samples = sample_box(*box, sight);
+  std::vector<double> core;
+  for (const BoxSamples::Cell& cell : samples.cells) {
+    if (cell.offset <= kCore) core.push_back(cell.point.z());
+  }
+  const std::optional<RobustDepth> depth = robust_depth(std::move(core), sight.max_depth());
+  const std::optional<Vec3> point = depth ? back_project(*box, depth->depth, sight) : std::nullopt;
+  if (!point) return skip("detections_without_depth", "it holds no valid depth");
+
+  const Vec3 position = sight.world_from_depth() * *point;
+  const Mat3 rotation = sight.world_from_depth().rotationMatrix();
+  Mat<3, 6> by_pose;
+  by_pose << Mat3::Identity(), -skew(position - estimate.world_from_body.translation());
+  return Observation{.position = position,
+                     .covariance = rotation * depth->covariance() * rotation.transpose(),
+                     .class_name = box->class_name,
+                     .score = box->score,
+                     .pose_covariance = by_pose * estimate.covariance * by_pose.transpose(),
+                     .surface = surface_of(*box, samples, sight)};
+}
+
+}  // namespace sigmaslam

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/estimate.h"
+
+namespace sigmaslam {
+
+class Sight;
+
+/// What one detection shows of its object's shape.
+struct Surface {
+  /// The plane through the camera and one side of the box.
+  struct Side {
+    Vec3 inward = Vec3::Zero();
+    bool cut = false;  // the picture ends here, and the object may go on
+  };
+
+  Vec3 camera = Vec3::Zero();
+  std::array<Side, 4> sides;
+  std::vector<Vec3> points;    // never empty
+  std::vector<Vec3> planes;    // normals of the large planes in and around the box
+  Vec3 middle = Vec3::Zero();  // of the points' bounds
+  double radius = 0;           // m, half the diagonal of those bounds
+
+  [[nodiscard]] bool is_cut() const {
+    return sides[0].cut || sides[1].cut || sides[2].cut || sides[3].cut;
+  }
+
+  void move(const Pose& new_from_old) {
+    camera = new_from_old * camera;
+    middle = new_from_old * middle;
+    for (Side& side : sides) side.inward = new_from_old.so3() * side.inward;
+    for (Vec3& point : points) point = new_from_old * point;
+    for (Vec3& normal : planes) normal = new_from_old.so3() * normal;
+  }
+};
+
+/// A detection placed in the world (equation 1).
+struct Observation {
+  Vec3 position = Vec3::Zero();  // a point on the visible surface
+  Mat3 covariance = Mat3::Zero();
+  std::string class_name;
+  double score = 1;
+  Mat3 pose_covariance = Mat3::Zero();  // what the camera's pose adds; nearby frames share it
+  std::optional<Surface> surface;
+};
+
+/// The keyframe that an object hangs on.
+struct Anchor {
+  KeyframeId keyframe = 0;
+  Pose world_from_keyframe;
+};
+
+struct ObservationFrame {
+  Stamp stamp = 0;
+  std::optional<Vec3> camera;  // the optical centre
+  std::vector<Observation> observations;
+  Anchor anchor;
+  const Sight* sight = nullptr;  // without it, nothing is known of what was in view
+};
+
+using ObjectId = std::int64_t;
+
+/// What a mapper made of one observation.
+struct Association {
+  struct Candidate {
+    ObjectId id = 0;
+    double probability = 0;
+  };
+
+  std::optional<ObjectId> id;
+  bool is_new = false;
+  std::vector<Candidate> candidates;  // likeliest first; what is left of 1 is "new or clutter"
+};
+
+}  // namespace sigmaslam
