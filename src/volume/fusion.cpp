@@ -1,0 +1,129 @@
+#include "volume/fusion.h"
+
+#include <tbb/parallel_for.h>
+
+#include <map>
+
+namespace sigmaslam {
+namespace {
+
+void add_cell(const Cell& other, float max_weight, Cell& cell) {
+  if (!other.known()) return;
+  const float weight = cell.weight + other.weight;
+  cell.log_odds =
+      nearest_int(cell.log_odds + (other.log_odds - cell.log_odds) * (other.weight / weight));
+  cell.weight = nearest_int(std::min(weight, max_weight * Cell::kWeightSteps));
+  if (other.hits == 0) return;
+  const float gain = cell.hits == 0 ? 1 : other.weight / weight;
+  for (int i = 0; i < 3; ++i) {
+    cell.colour[i] = nearest_int(cell.colour[i] + (other.colour[i] - cell.colour[i]) * gain);
+  }
+  cell.hits = std::min(cell.hits + other.hits, UINT8_MAX);
+}
+
+/// A source as the target sees it. Lengths are in voxels.
+class Resampler {
+ public:
+  explicit Resampler(const PlacedVolume& source) : reader_(*source.volume) {
+    const Pose source_from_target = source.outer_from_volume.inverse();
+    rotation_ = source_from_target.rotationMatrix();
+    translation_ = source_from_target.translation() / source.volume->voxel_size();
+    half_extent_ = rotation_.cwiseAbs() * Vec3::Constant(0.5 * (kBlockVoxels - 1));
+  }
+
+  /// The level that a block of the target needs, or nothing if the source knows nothing there.
+  std::optional<int> level_for(const Index3& first) {
+    const Vec3 centre = in_source(first, 0.5 * kBlockVoxels);
+    int level = kCoarsestLevel;
+    bool any_known = false;
+    bool any_unknown = false;
+    for_each_index(shifted(floor_index(centre - half_extent_), kBlockBits),
+                   shifted(floor_index(centre + half_extent_), kBlockBits),
+                   [&](const Index3& index) {
+                     const Block block = reader_.block(index * kBlockVoxels);
+                     level = std::min(level, block.level);
+                     (block.cells == &kUnknownCell ? any_unknown : any_known) = true;
+                   });
+    if (!any_known) return std::nullopt;
+    return any_unknown ? std::min(level, kCoarsestLevel - 1) : level;
+  }
+
+  void add_to(const Index3& first, int level, float max_weight, std::span<Cell> cells) {
+    const int side = kBlockVoxels >> level;
+    const Mat3 steps = rotation_ * (1 << level);
+    const Vec3 origin = in_source(first, 0.5 * (1 << level));
+    Cell* cell = cells.data();
+    for_each_index(Index3::Zero(), Index3::Constant(side - 1), [&](const Index3& index) {
+      add_cell(reader_.interpolate(origin + steps * index.cast<double>().matrix()), max_weight,
+               *cell++);
+    });
+  }
+
+ private:
+  [[nodiscard]] Vec3 in_source(const Index3& voxel, double offset) const {
+    return rotation_ * (voxel.cast<double>() + offset).matrix() + translation_;
+  }
+
+  VolumeReader reader_;
+  Mat3 rotation_;
+  Vec3 translation_;
+  Vec3 half_extent_;  // of the voxel centres of a target block, along the source's axes
+};
+
+void fuse_chunk(const Index3& index, const std::vector<const PlacedVolume*>& sources,
+                float max_weight, Chunk& chunk) {
+  std::vector<Resampler> resamplers;
+  resamplers.reserve(sources.size());
+  for (const PlacedVolume* source : sources) resamplers.emplace_back(*source);
+  std::vector<Resampler*> present;
+  for (int slot = 0; slot < kChunkBlocks; ++slot) {
+    const Index3 first = index * kChunkVoxels + unflatten(slot, 3) * kBlockVoxels;
+    int level = chunk.block(slot).level;
+    present.clear();
+    for (Resampler& resampler : resamplers) {
+      const auto needed = resampler.level_for(first);
+      if (!needed) continue;
+      level = std::min(level, *needed);
+      present.push_back(&resampler);
+    }
+    for (Resampler* resampler : present) {
+      resampler->add_to(first, level, max_weight, chunk.refine(slot, level));
+    }
+  }
+  chunk.compact();
+}
+
+}  // namespace
+
+Box transformed(const Pose& outer_from_inner, const Box& box) {
+  const Vec3 centre = outer_from_inner * box.center();
+  const Vec3 half = outer_from_inner.rotationMatrix().cwiseAbs() * box.sizes() / 2;
+  return {centre - half, centre + half};
+}
+
+void fuse(std::span<const PlacedVolume> sources, float max_weight, Volume& target) {
+  const double voxel = target.voxel_size();
+  std::map<Volume::Key, std::vector<const PlacedVolume*>> sources_of;
+  for (const PlacedVolume& source : sources) {
+    for (const auto& [key, chunk] : source.volume->chunks()) {
+      const Vec3 first = Index3(key.data()).cast<double>() * (kChunkVoxels * voxel);
+      const Box box = transformed(source.outer_from_volume,
+                                  {first, Vec3(first.array() + kChunkVoxels * voxel)});
+      for_each_index(shifted(floor_index(box.min().array() / voxel + 0.5), kChunkBits),
+                     shifted(floor_index(box.max().array() / voxel - 0.5), kChunkBits),
+                     [&](const Index3& index) {
+                       auto& list = sources_of[{index.x(), index.y(), index.z()}];
+                       if (list.empty() || list.back() != &source) list.push_back(&source);
+                     });
+    }
+  }
+  std::vector<Index3> indices;
+  for (const auto& [key, list] : sources_of) target.obtain(indices.emplace_back(key.data()));
+  tbb::parallel_for(std::size_t{0}, indices.size(), [&](std::size_t i) {
+    const Index3& index = indices[i];
+    fuse_chunk(index, sources_of.at({index.x(), index.y(), index.z()}), max_weight,
+               target.obtain(index));
+  });
+}
+
+}  // namespace sigmaslam

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "geometry/pose.h"
+#include "volume/volume.h"
+
+namespace sigmaslam {
+
+struct PlacedVolume {
+  const Volume* volume = nullptr;
+  Pose outer_from_volume;
+};
+
+/// The smallest box along the outer frame's axes that holds `box`.
+Box transformed(const Pose& outer_from_inner, const Box& box);
+
+/// Resamples `sources` into `target`, whose frame is their outer one, and compacts what it changes.
+/// Each cell becomes the mean of all, by weight, at the finest level that any has there.
+/// All must have one voxel size.
+void fuse(std::span<const PlacedVolume> sources, float max_weight, Volume& target);
+
+}  // namespace sigmaslam

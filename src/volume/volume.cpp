@@ -1,0 +1,85 @@
+#include "volume/volume.h"
+
+namespace sigmaslam {
+namespace {
+
+/// The eight cells of one level whose centres surround a point.
+struct Stencil {
+  Stencil(const Vec3& point, int level) : size(1 << level) {
+    const Vec3 position = point.array() / size - 0.5;
+    first = floor_index(position);
+    far = (position.array() - first.cast<double>()).cast<float>();
+  }
+
+  /// The voxel in the middle of a corner's cell, which stands for it where the cells are finer.
+  [[nodiscard]] Index3 voxel(int corner) const {
+    return (first + unflatten(corner, 1)) * size + size / 2;
+  }
+
+  [[nodiscard]] float share(int corner, int axis) const {
+    return (corner >> axis & 1) != 0 ? far[axis] : 1 - far[axis];
+  }
+
+  int size;
+  Index3 first;
+  Eigen::Array3f far;
+};
+
+}  // namespace
+
+Volume::Volume(const Volume& other, std::pmr::memory_resource* memory)
+    : voxel_size_(other.voxel_size_) {
+  chunks_.reserve(other.chunks_.size());
+  for (const auto& [key, chunk] : other.chunks_) chunks_.try_emplace(key, chunk, memory);
+}
+
+void Volume::compact() {
+  for (auto& [key, chunk] : chunks_) chunk.compact();
+  std::erase_if(chunks_, [](const auto& entry) { return entry.second.empty(); });
+}
+
+std::size_t Volume::bytes() const {
+  std::size_t sum = 0;
+  for (const auto& [key, chunk] : chunks_) sum += chunk.bytes();
+  return sum;
+}
+
+Cell VolumeReader::interpolate(const Vec3& point) {
+  const Index3 voxel = floor_index(point);
+  const Block home = block(voxel);
+  const Cell& own = home.at(voxel);
+  // A large free cell must not be drawn towards a surface that lies beside it.
+  if (!own.known() || own.clear() || home.level == kCoarsestLevel) return own;
+
+  const Stencil stencil(point, home.level);
+  const bool in_one_block =
+      (shifted(stencil.voxel(0), kBlockBits) == shifted(stencil.voxel(7), kBlockBits)).all();
+  CellMean mean;
+  for (int corner = 0; corner < 8; ++corner) {
+    const float share =
+        stencil.share(corner, 0) * stencil.share(corner, 1) * stencil.share(corner, 2);
+    if (share < 1e-3F) continue;
+    mean.add(in_one_block ? home.at(stencil.voxel(corner)) : cell(stencil.voxel(corner)), share);
+  }
+  return mean.mean();
+}
+
+std::optional<FieldSample> VolumeReader::field(const Vec3& point) {
+  const Vec3 in_voxels = point / volume_->voxel_size();
+  const Stencil stencil(in_voxels, block(floor_index(in_voxels)).level);
+  FieldSample sample;
+  for (int corner = 0; corner < 8; ++corner) {
+    const Cell& at_corner = cell(stencil.voxel(corner));
+    if (!at_corner.known()) return std::nullopt;
+    const double value = at_corner.log_odds / Cell::kLogOddsSteps;
+    const Vec3 share(stencil.share(corner, 0), stencil.share(corner, 1), stencil.share(corner, 2));
+    const Vec3 others(share.y() * share.z(), share.x() * share.z(), share.x() * share.y());
+    sample.log_odds += value * share.prod();
+    sample.gradient.array() +=
+        value * others.array() * (2 * unflatten(corner, 1) - 1).cast<double>();
+  }
+  sample.gradient /= stencil.size * volume_->voxel_size();
+  return sample;
+}
+
+}  // namespace sigmaslam

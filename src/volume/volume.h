@@ -1,0 +1,128 @@
+#pragma once
+
+#include <ankerl/unordered_dense.h>
+
+#include <Eigen/Geometry>
+#include <optional>
+
+#include "geometry/vectors.h"
+#include "volume/chunk.h"
+
+namespace sigmaslam {
+
+using Box = Eigen::AlignedBox3d;
+
+/// The voxel that holds a point given in voxels.
+inline Index3 floor_index(const Vec3& point) {
+  const Index3 truncated = point.array().cast<int>();
+  return truncated - (point.array() < truncated.cast<double>()).cast<int>();
+}
+
+/// Calls `visit` with each index from `low` to `high`, both included.
+template <class Visit>
+void for_each_index(const Index3& low, const Index3& high, Visit visit) {
+  for (int z = low.z(); z <= high.z(); ++z) {
+    for (int y = low.y(); y <= high.y(); ++y) {
+      for (int x = low.x(); x <= high.x(); ++x) visit(Index3(x, y, z));
+    }
+  }
+}
+
+/// A sparse occupancy volume: fine cells at surfaces, coarse ones in free space, none elsewhere.
+/// Voxel (0, 0, 0) has its lowest corner at the origin.
+class Volume {
+ public:
+  using Key = std::array<int, 3>;
+
+  struct KeyHash {
+    std::uint64_t operator()(const Key& key) const {
+      return (key[0] * 0x9E3779B1ULL + key[1]) * 0x85EBCA77ULL + key[2];
+    }
+  };
+
+  using Chunks = ankerl::unordered_dense::map<Key, Chunk, KeyHash>;  // in order of insertion
+
+  explicit Volume(double voxel_size) : voxel_size_(voxel_size) {}
+
+  /// A copy whose cells lie in `memory`, which must outlive it.
+  Volume(const Volume& other, std::pmr::memory_resource* memory);
+
+  [[nodiscard]] double voxel_size() const { return voxel_size_; }
+  [[nodiscard]] const Chunks& chunks() const { return chunks_; }
+
+  [[nodiscard]] const Chunk* find(const Index3& chunk) const {
+    const auto found = chunks_.find(Key{chunk.x(), chunk.y(), chunk.z()});
+    return found == chunks_.end() ? nullptr : &found->second;
+  }
+
+  /// Adds the chunk if it is new, which moves the others.
+  Chunk& obtain(const Index3& chunk) { return chunks_[Key{chunk.x(), chunk.y(), chunk.z()}]; }
+
+  /// Calls `visit(first_voxel, block)` for each block that holds anything.
+  template <class Visit>
+  void for_each_block(Visit visit) const {
+    for (const auto& [key, chunk] : chunks_) {
+      for (int slot = 0; slot < kChunkBlocks; ++slot) {
+        const Block block = chunk.block(slot);
+        if (block.cells == &kUnknownCell) continue;
+        visit(Index3(Index3(key.data()) * kChunkVoxels + unflatten(slot, 3) * kBlockVoxels), block);
+      }
+    }
+  }
+
+  /// The centre of a cell, m.
+  [[nodiscard]] Vec3 centre(const Index3& first_voxel, int level) const {
+    return (first_voxel.cast<double>() + 0.5 * (1 << level)) * voxel_size_;
+  }
+
+  /// Coarsens what holds no surface, and gives spare memory back.
+  void compact();
+
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  double voxel_size_;
+  Chunks chunks_;
+};
+
+/// The log-odds at a point, for an occupancy-to-point factor (equations 6 and 7).
+struct FieldSample {
+  double log_odds = 0;
+  Vec3 gradient = Vec3::Zero();  // 1 / m
+};
+
+/// Reads a volume, fastest when one place follows a near one. It lasts until the volume changes.
+class VolumeReader {
+ public:
+  explicit VolumeReader(const Volume& volume) : volume_(&volume) {}
+
+  /// The block that holds a voxel.
+  Block block(const Index3& voxel) {
+    const Index3 chunk = shifted(voxel, kChunkBits);
+    if ((chunk != chunk_index_).any()) {
+      chunk_index_ = chunk;
+      chunk_ = volume_->find(chunk);
+    }
+    return chunk_ == nullptr ? Block() : chunk_->block(flatten(shifted(voxel, kBlockBits), 3));
+  }
+
+  const Cell& cell(const Index3& voxel) { return block(voxel).at(voxel); }
+
+  /// The cell that holds a point, given in metres.
+  const Cell& cell_at(const Vec3& point) {
+    return cell(floor_index(point / volume_->voxel_size()));
+  }
+
+  /// The known cells round a point, given in voxels, blended. Unknown if its own cell is.
+  Cell interpolate(const Vec3& point);
+
+  /// The trilinear field at a point, given in metres. Nothing unless all eight cells are known.
+  std::optional<FieldSample> field(const Vec3& point);
+
+ private:
+  const Volume* volume_;
+  Index3 chunk_index_ = Index3::Constant(INT_MAX);
+  const Chunk* chunk_ = nullptr;
+};
+
+}  // namespace sigmaslam
