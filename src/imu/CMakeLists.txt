@@ -1,0 +1,1 @@
+sigmaslam_module(imu USES data)

@@ -1,0 +1,1 @@
+sigmaslam_module(vision USES geometry PRIVATE opencv_imgproc hwy::hwy)
