@@ -19,7 +19,8 @@ bool assign(const Option& /*option*/, bool* field, std::string_view text) {
 }
 
 bool assign(const Option& option, std::string* field, std::string_view text) {
-  if (std::ranges::find(option.choices, text) == option.choices.end()) return false;
+  const auto& choices = option.choices;
+  if (!choices.empty() && std::ranges::find(choices, text) == choices.end()) return false;
   *field = text;
   return true;
 }
@@ -43,6 +44,7 @@ std::string Option::value() const {
 std::string Option::allowed() const {
   if (std::holds_alternative<bool*>(field)) return "true or false";
   if (!choices.empty()) return fmt::format("{}", fmt::join(choices, ", "));
+  if (std::holds_alternative<std::string*>(field)) return "any text";
   return fmt::format("{}{} to {}", std::holds_alternative<int*>(field) ? "whole, " : "", range.low,
                      range.high);
 }

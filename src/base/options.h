@@ -40,6 +40,7 @@ class OptionTable {
            std::string_view meaning);
   void add(std::string_view name, double& field, Range range, std::string_view unit,
            std::string_view meaning);
+  /// Without `choices`, any text is allowed.
   void add(std::string_view name, std::string& field, std::vector<std::string> choices,
            std::string_view meaning);
 

@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <system_error>
 
 #include "base/error.h"
+#include "io/text.h"
 
 namespace sigmaslam {
 namespace {
@@ -71,6 +73,30 @@ std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) 
                                        input.size(), max_bytes));
   }
   return input.read(0, input.size());
+}
+
+std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> entries;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (!entry.path().filename().native().starts_with('.')) entries.push_back(entry.path());
+  }
+  if (error == std::errc::permission_denied) {
+    throw InputError(folder, "cannot be read: " + error.message());
+  }
+  std::ranges::sort(
+      entries, [](const auto& a, const auto& b) { return ::strverscmp(a.c_str(), b.c_str()) < 0; });
+  return entries;
+}
+
+std::optional<std::filesystem::path> find_entry(const std::filesystem::path& folder,
+                                                std::string_view name) {
+  std::error_code error;
+  if (std::filesystem::exists(folder / name, error)) return folder / name;
+  for (const auto& entry : list_folder(folder)) {
+    if (lower_case(entry.filename().native()) == lower_case(name)) return entry;
+  }
+  return std::nullopt;
 }
 
 void write_file(const std::filesystem::path& file, std::string_view bytes) {

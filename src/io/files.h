@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sigmaslam {
 
@@ -31,6 +33,14 @@ class InputFile {
 /// The whole file. Throws InputError if it is missing, unreadable or larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& file,
                       std::size_t max_bytes = std::numeric_limits<std::size_t>::max());
+
+/// What a folder holds, sorted by name with numbers in their order: cam2 before cam10. Hidden files
+/// are left out. Empty if there is no such folder.
+std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
+
+/// The folder's entry of that name in any case of letters, if it has one.
+std::optional<std::filesystem::path> find_entry(const std::filesystem::path& folder,
+                                                std::string_view name);
 
 /// Replaces the file in one step, so that nobody ever sees part of it. Its folder must exist.
 /// Throws InputError for a place that cannot be written, and std::system_error for a full disk.

@@ -27,15 +27,6 @@ cv::Mat with_channels(const cv::Mat& image, int channels) {
 
 }  // namespace
 
-void check_image_size(std::int64_t width, std::int64_t height) {
-  if (width < 1 || height < 1 || width > limits::kImageSide || height > limits::kImageSide ||
-      width * height > limits::kImagePixels) {
-    throw InputError(
-        fmt::format("the image claims {}x{} pixels; the limits are {} a side, {} in all", width,
-                    height, limits::kImageSide, limits::kImagePixels));
-  }
-}
-
 void swap_byte_order(cv::Mat& image) {
   const int count = image.cols * image.channels();
   for (int y = 0; y < image.rows; ++y) {

@@ -8,22 +8,37 @@
 #include <variant>
 #include <vector>
 
+#include "base/error.h"
 #include "base/skips.h"
 #include "data/frame.h"
 #include "data/imu_sample.h"
 #include "geometry/rig.h"
+#include "io/input_options.h"
 
 namespace sigmaslam {
 
 struct RecordingRequest {
   std::filesystem::path path;
   std::vector<std::filesystem::path> calibration;  // these override what the recording holds
+  std::filesystem::path detections;                // if given, frames come with its boxes
+  std::filesystem::path classes;                   // the names of class ids; COCO-80 if empty
+  InputOptions options;
+};
+
+/// An image that has another size than its camera's calibration.
+class WrongImageSize : public InputError {
+ public:
+  WrongImageSize(const std::string& image, cv::Size actual, const RigCamera& camera);
+
+  cv::Size actual;
+  cv::Size calibrated;
 };
 
 /// A frame whose images are not decoded yet, so that this can happen on other threads, or never.
 struct PendingFrame {
-  Stamp stamp = 0;   // as recorded: Rig::time_offset is not applied
-  std::string name;  // the first camera's file name; empty in a bag
+  Stamp stamp = 0;                   // as recorded: Rig::time_offset is not applied
+  std::string name;                  // the first camera's file name; empty in a bag
+  std::vector<Stamp> camera_stamps;  // each camera's own; they differ if it is not synchronised
   std::optional<std::vector<Detection>> detections;
 
   /// Gives a view for each camera of the rig. With `false` it fills in only the grey images, which
@@ -52,10 +67,16 @@ class Recording {
   /// skips(). Anything worse throws InputError, once all that came before it has been given.
   virtual std::optional<Item> next() = 0;
 
+  /// Kinds: "imu_samples", "frames", "boxes", and "images" for those of other cameras than the
+  /// first, or of depth, that belong to no frame.
   [[nodiscard]] virtual const Skips& skips() const = 0;
+
+  /// What the user should know about how it was opened: a sensor left out, a bag cut short.
+  [[nodiscard]] virtual const std::vector<std::string>& warnings() const = 0;
 };
 
-/// Finds the format and the sensors. Never opens ground truth. Throws InputError.
+/// Finds the format and the sensors. Never opens ground truth. Throws InputError, also for a
+/// detection file that matches no frame.
 std::unique_ptr<Recording> open_recording(const RecordingRequest& request);
 
 }  // namespace sigmaslam

@@ -1,6 +1,7 @@
 #include "io/text.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/error.h"
 #include "io/files.h"
@@ -22,17 +23,37 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> items;
+  while (!text.empty()) {
+    const std::string_view item = text.substr(0, text.find(','));
+    if (!trim(item).empty()) items.emplace_back(trim(item));
+    text.remove_prefix(std::min(item.size() + 1, text.size()));
+  }
+  return items;
+}
+
 std::optional<Stamp> parse_nanoseconds(std::string_view text) {
   constexpr long double kLargest = 9e18L;
-  if (const auto whole = parse_number<Stamp>(text)) return whole;
-  const auto real = parse_number<long double>(text);
-  if (!real || !(std::abs(*real) < kLargest)) return std::nullopt;
+  const auto whole = parse_number<Stamp>(text);
+  const auto real = whole ? *whole : parse_number<long double>(text);
+  if (!real || !(std::abs(*real) < kLargest) || *real != std::floor(*real)) return std::nullopt;
   return std::llround(*real);
 }
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 80;
   return fmt::format("{:?}{}", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
+}
+
+bool is_utf8(std::string_view text) {
+  int awaited = 0;  // continuation bytes
+  for (const char c : text) {
+    const int ones = std::countl_one(static_cast<unsigned char>(c));
+    if ((ones == 1) != (awaited > 0) || ones > 4) return false;
+    awaited = ones == 1 ? awaited - 1 : std::max(ones - 1, 0);
+  }
+  return awaited == 0;
 }
 
 std::string_view skip_byte_order_mark(std::string_view start, const std::filesystem::path& file) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/time.h"
 
@@ -14,6 +15,9 @@ namespace sigmaslam {
 std::string_view trim(std::string_view text);
 
 std::string lower_case(std::string_view text);
+
+/// The items between commas, trimmed; empty ones are dropped.
+std::vector<std::string> split_list(std::string_view text);
 
 /// The whole of `text` as a number. A floating-point one may be NaN or infinite.
 template <class Number>
@@ -25,11 +29,13 @@ std::optional<Number> parse_number(std::string_view text) {
   return value;
 }
 
-/// A stamp in whole nanoseconds; ".0" may follow. A float has lost digits, but is still a time.
+/// A whole number of nanoseconds, in plain or exponent form.
 std::optional<Stamp> parse_nanoseconds(std::string_view text);
 
 /// A piece of a user's file for a message: in quotes, short, and safe to print.
 std::string excerpt(std::string_view text);
+
+bool is_utf8(std::string_view text);
 
 /// Drops a UTF-8 byte-order mark. Throws InputError if the file that starts so is UTF-16.
 std::string_view skip_byte_order_mark(std::string_view start, const std::filesystem::path& file);

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <opencv2/core/mat.hpp>
 #include <string_view>
 
 namespace sigmaslam {
 
 constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1A\n";
-
-/// Throws InputError for an image without pixels or past the limits. Call it before allocating.
-void check_image_size(std::int64_t width, std::int64_t height);
 
 cv::Mat decode_png(std::string_view bytes);
 cv::Mat decode_jpeg(std::string_view bytes);

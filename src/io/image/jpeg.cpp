@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "io/image/codecs.h"
 #include "io/image_file.h"
+#include "io/limits.h"
 
 namespace sigmaslam {
 namespace {
@@ -34,7 +35,7 @@ cv::Mat decode_jpeg(std::string_view bytes) {
   const int width = tj3Get(codec.get(), TJPARAM_JPEGWIDTH);
   const int height = tj3Get(codec.get(), TJPARAM_JPEGHEIGHT);
   if (width < 0) throw InputError("bad JPEG: it ends before its picture");
-  check_image_size(width, height);
+  limits::check_image_size(width, height);
   const bool grey = tj3Get(codec.get(), TJPARAM_COLORSPACE) == TJCS_GRAY;
   cv::Mat image(height, width, grey ? CV_8UC1 : CV_8UC3);
   check(

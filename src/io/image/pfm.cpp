@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "io/image/codecs.h"
 #include "io/image_file.h"
+#include "io/limits.h"
 #include "io/text.h"
 
 namespace sigmaslam {
@@ -25,7 +26,7 @@ cv::Mat decode_pfm(std::string_view bytes) {
   const auto height = parse_number<int>(word());
   const auto scale = parse_number<double>(word());
   if (!width || !height || !scale) throw InputError("bad PFM: its header cannot be read");
-  check_image_size(*width, *height);
+  limits::check_image_size(*width, *height);
   const std::size_t row_bytes = *width * sizeof(float);
   if (bytes.size() != row_bytes * *height) {
     throw InputError(fmt::format("bad PFM: {} bytes of pixels where {} belong", bytes.size(),

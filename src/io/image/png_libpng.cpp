@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "io/image/codecs.h"
+#include "io/limits.h"
 
 namespace sigmaslam {
 namespace {
@@ -23,7 +24,7 @@ class LibpngReader {
 
   cv::Mat decode() {
     png_read_info(png_, info_);
-    check_image_size(png_get_image_width(png_, info_), png_get_image_height(png_, info_));
+    limits::check_image_size(png_get_image_width(png_, info_), png_get_image_height(png_, info_));
     png_set_expand(png_);
     png_set_strip_alpha(png_);
     png_set_swap(png_);
