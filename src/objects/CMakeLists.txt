@@ -1,1 +1,2 @@
-sigmaslam_module(objects USES data io PRIVATE nlohmann_json::nlohmann_json)
+sigmaslam_module(objects USES data io
+  PRIVATE nlohmann_json::nlohmann_json unordered_dense::unordered_dense)

@@ -6,6 +6,7 @@
 namespace sigmaslam {
 namespace {
 
+constexpr double kConfusion = 0.1;  // the share of labels that are wrong
 constexpr double kLogOddsPerVote = 2.5;
 // A detector repeats its mistakes, so many votes say no more than this many.
 constexpr double kIndependentVotes = 3;
@@ -20,6 +21,12 @@ void ClassBelief::add(const std::string& label, double score) {
 void ClassBelief::absorb(const ClassBelief& other) {
   for (const auto& [label, votes] : other.votes_) votes_[label] += votes;
   refresh();
+}
+
+double ClassBelief::label_ratio(const std::string& label, int classes) const {
+  const auto found = probabilities_.find(label);
+  const double probability = found == probabilities_.end() ? 0 : found->second;
+  return classes * std::lerp(kConfusion / (classes - 1), 1 - kConfusion, probability);
 }
 
 void ClassBelief::refresh() {

@@ -18,6 +18,9 @@ class ClassBelief {
 
   [[nodiscard]] const std::string& likeliest() const { return likeliest_; }
 
+  /// How much likelier `label` is from this object than from any, given how many labels there are.
+  [[nodiscard]] double label_ratio(const std::string& label, int classes) const;
+
  private:
   void refresh();
 

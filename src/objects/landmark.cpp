@@ -14,31 +14,46 @@ constexpr double kPerScore = 1.2;
 constexpr double kOverlooked = -0.1;  // its surface is in view, and the detector passed over it
 constexpr double kGone = -1.5;        // the depth image shows free space in its place
 constexpr double kLimit = 8;
+// Being overlooked says less of an object with many detections, and nothing from far away.
+constexpr double kEstablished = 10;
+constexpr double kDetectorRange = 1.5;  // times the range of the last detection
 // Depth sees through this share of a thin or open object that is still there.
 constexpr double kUsualAbsence = 0.4;
 
 }  // namespace
 
-void Existence::detected(double score) { add(kPerDetection + kPerScore * score); }
-
-void Existence::missed(const Sight& sight, const Shape& shape) {
-  const auto [present, absent] = sight.look_at(shape.recent_fit().probes);
-  const double gone = std::max(0.0, absent - kUsualAbsence) / (1 - kUsualAbsence);
-  add(kOverlooked * present * present + kGone * gone);
-}
-
-double Existence::probability() const { return 1 / (1 + std::exp(-log_odds_)); }
-
-void Existence::add(double evidence) {
-  log_odds_ = std::clamp(log_odds_ + evidence, -kLimit, kLimit);
+void Existence::add(double log_odds) {
+  log_odds_ = std::clamp(log_odds_ + log_odds, -kLimit, kLimit);
+  probability_ = 1 / (1 + std::exp(-log_odds_));
 }
 
 void Landmark::count(const Observation& observation, const ObservationFrame& frame) {
   classes.add(observation.class_name, observation.score);
-  existence.detected(observation.score);
+  existence.add(kPerDetection + kPerScore * observation.score);
   ++observations;
   last_stamp = frame.stamp;
   last_camera = frame.camera;
+}
+
+void Landmark::miss(const Sight& sight) {
+  const Shape::Fit& fit = shape.recent_fit();
+  const auto [present, absent] = sight.look_at(fit.probes);
+  existence.add(kGone * std::max(0.0, absent - kUsualAbsence) / (1 - kUsualAbsence));
+
+  const double range = (sight.world_from_depth().translation() - fit.box.centre).norm();
+  if (range > kDetectorRange * (*last_camera - fit.box.centre).norm()) return;
+  existence.add(kOverlooked * present * present / (1 + observations / kEstablished));
+}
+
+void Landmark::absorb(const Landmark& duplicate) {
+  classes.absorb(duplicate.classes);
+  shape.absorb(duplicate.shape);
+  existence.absorb(duplicate.existence);
+  observations += duplicate.observations;
+  if (duplicate.last_stamp > last_stamp) {
+    last_stamp = duplicate.last_stamp;
+    last_camera = duplicate.last_camera;
+  }
 }
 
 std::optional<Pose> Landmark::follow_anchor(const KeyframePoses& poses) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "data/map_object.h"
@@ -12,17 +13,13 @@ namespace sigmaslam {
 /// The probability that an object is real and still there.
 class Existence {
  public:
-  void detected(double score);
-
-  /// The object was not detected. This counts only as far as `sight` should have shown it.
-  void missed(const Sight& sight, const Shape& shape);
-
-  [[nodiscard]] double probability() const;
+  void add(double log_odds);
+  void absorb(const Existence& other) { add(std::max(0.0, other.log_odds_ - log_odds_)); }
+  [[nodiscard]] double probability() const { return probability_; }
 
  private:
-  void add(double evidence);
-
   double log_odds_ = -2;
+  double probability_ = 0;
 };
 
 /// What every method keeps of an object besides its position (equation 2).
@@ -38,6 +35,11 @@ struct Landmark {
 
   /// Takes in all of an observation but its position and surface.
   void count(const Observation& observation, const ObservationFrame& frame);
+
+  /// The object was not detected. This counts only as far as `sight` should have shown it.
+  void miss(const Sight& sight);
+
+  void absorb(const Landmark& duplicate);
 
   /// Moves with the anchor, and gives that move (new world from old) if there is one.
   std::optional<Pose> follow_anchor(const KeyframePoses& poses);

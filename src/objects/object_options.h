@@ -7,7 +7,7 @@
 namespace sigmaslam {
 
 struct ObjectOptions {
-  std::string method = "euclidean-correlated";
+  std::string method = "bpda";
   int min_observations = 5;
   double max_depth = 10;
   double euclidean_gate = 0.45;
@@ -16,7 +16,7 @@ struct ObjectOptions {
 
   void declare(OptionTable& table) {
     table.add("method", method,
-              {"euclidean-independent", "euclidean-correlated", "mahalanobis-independent",
+              {"bpda", "euclidean-independent", "euclidean-correlated", "mahalanobis-independent",
                "mahalanobis-correlated"},
               "How detections are matched with objects and fused");
     table.add("min_observations", min_observations, {1, 1000}, "",

@@ -1,0 +1,256 @@
+#include "objects/track.h"
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <numbers>
+
+#include "objects/sight.h"
+
+namespace sigmaslam {
+namespace {
+
+// How far a surface's middle wanders, as a share of its radius: the box's sides are unsure by some
+// pixels, and parts of the object are hidden or out of the picture.
+constexpr double kWholeSigma = 0.1;
+constexpr double kCutSigma = 0.25;
+
+constexpr double kOutlierSigma = 0.2;    // m, where no size is known
+constexpr double kOutlierInflation = 4;  // of the innovation's covariance
+constexpr double kPartSigma = 0.25;      // of a size: where on an object a detection may fall
+// Of the logarithm of a size ratio. Under another label, only a like size makes it this object.
+constexpr double kSizeSigma = 1;
+constexpr double kRelabelledSizeSigma = 0.3;
+
+constexpr double kInlierGate = 16.3;  // 99.9% of chi-squared with 3 degrees of freedom
+constexpr int kFixesToMove = 4;
+constexpr int kDisplacementsToMove = 3;
+constexpr double kVacatedShare = 0.6;
+
+constexpr double kMissedUnseen = -0.25;  // log-odds, for a frame whose view is not known
+constexpr double kConfirmAbove = 0.9;
+constexpr double kRevokeBelow = 0.5;
+constexpr Stamp kStillTime = 350 * kMillisecond;
+constexpr Stamp kStillTimeAfterMove = 2 * kSecond;
+
+constexpr std::size_t kMaxCompanions = 8;
+constexpr double kSamePartShare = 0.6;
+constexpr double kSameWholeShare = 0.7;
+constexpr double kOverlapMargin = 0.03;  // m
+
+double squared(double value) { return value * value; }
+
+double mahalanobis(const Vec3& residual, const Mat3& covariance) {
+  return residual.dot(covariance.inverse() * residual);
+}
+
+double density(const Vec3& residual, const Mat3& covariance) {
+  return std::exp(-0.5 * mahalanobis(residual, covariance)) /
+         std::sqrt((2 * std::numbers::pi * covariance).determinant());
+}
+
+/// The share of one shape's surface that lies in the other's box.
+double share_inside(const Shape& part, const Shape& whole) {
+  const std::vector<Vec3>& probes = part.recent_fit().probes;
+  const auto inside = std::ranges::count_if(probes, [&](const Vec3& probe) {
+    return whole.recent_fit().box.contains(probe, kOverlapMargin);
+  });
+  return static_cast<double>(inside) / static_cast<double>(probes.size());
+}
+
+}  // namespace
+
+Fix fix_of(const Observation& observation, const ObservationFrame& frame) {
+  Fix fix{frame.stamp, frame.camera.value_or(Vec3::Zero()), observation.position,
+          observation.covariance, frame.camera.has_value()};
+  if (const std::optional<Surface>& surface = observation.surface) {
+    fix.position = surface->middle;
+    fix.covariance.diagonal().array() +=
+        squared(surface->radius * (surface->is_cut() ? kCutSigma : kWholeSigma));
+  }
+  return fix;
+}
+
+Track::Track(ObjectId id, const Observation& first, const Fix& fix, const ObservationFrame& frame,
+             const SensorModel& sensor)
+    : landmark_{id, frame.anchor},
+      filter_(fix, sensor.noise),
+      pose_covariance_(first.pose_covariance),
+      last_pose_covariance_(first.pose_covariance),
+      still_since_(frame.stamp) {
+  landmark_.count(first, frame);
+  if (first.surface) landmark_.shape.add(*first.surface);
+}
+
+Track::Likelihood Track::explain(const Observation& observation, const Fix& fix,
+                                 const SensorModel& sensor) const {
+  const PositionFilter::Innovation innovation = filter_.innovation(fix, sensor.noise);
+  const Vec3 residual = PositionFilter::given_bias(innovation.residual, sensor.view.bias);
+  // Only the pose error that has grown since the last detection lies between the two.
+  const double before = last_pose_covariance_.trace();
+  const double now = observation.pose_covariance.trace();
+  const Mat3 drift = (now > before ? 1 - before / now : 0) * observation.pose_covariance;
+  const Mat3 covariance = sensor.noise.scale * innovation.covariance + drift;
+
+  double ratio = landmark_.classes.label_ratio(observation.class_name, sensor.classes);
+  double outlier = 0;
+  if (const std::optional<Surface>& surface = observation.surface) {
+    const OrientedBox& box = landmark_.shape.recent_fit().box;
+    const Mat3 extent = box.axes * (kPartSigma * box.size).asDiagonal();
+    Mat3 spread = extent * extent.transpose() + drift + observation.covariance;
+    spread.diagonal().array() += squared(kPartSigma * surface->radius);
+    outlier = density(fix.position - box.centre, spread);
+    const bool same_label = observation.class_name == landmark_.classes.likeliest();
+    ratio *= std::exp(-0.5 * squared(std::log(0.5 * box.size.norm() / surface->radius) /
+                                     (same_label ? kSizeSigma : kRelabelledSizeSigma)));
+  } else {
+    outlier = density(residual,
+                      kOutlierInflation * covariance + squared(kOutlierSigma) * Mat3::Identity());
+  }
+  return {ratio * (1 - sensor.outlier_rate) * density(residual, covariance),
+          ratio * sensor.outlier_rate * outlier};
+}
+
+bool Track::observe(const Observation& observation, const Fix& fix, const ObservationFrame& frame,
+                    const SensorModel& sensor, double weight) {
+  landmark_.count(observation, frame);
+  last_pose_covariance_ = observation.pose_covariance;
+  const bool restarted = update_filter(fix, sensor, weight);
+  if (!observation.surface) {
+    if (restarted) start_afresh(observation, frame);
+    still_since_ = filter_.first_stamp();
+    still_observations_ = filter_.fixes();
+    return restarted;
+  }
+
+  // A box that jumps between parts of one object restarts the filter too, so ask the depth image.
+  displacements_ = has_left(*observation.surface, *frame.sight) ? displacements_ + 1 : 0;
+  const bool moved = displacements_ == kDisplacementsToMove;
+  if (moved) {
+    filter_ = PositionFilter(fix, sensor.noise);
+    start_afresh(observation, frame);
+  }
+  if (displacements_ == 0) {
+    landmark_.shape.add(*observation.surface);
+    ++still_observations_;
+  }
+  return restarted || moved;
+}
+
+bool Track::update_filter(const Fix& fix, const SensorModel& sensor, double weight) {
+  if (weight > 0.5) {
+    filter_.update(fix, sensor.noise, weight);
+    rival_.reset();
+    return false;
+  }
+  if (rival_) {
+    const auto [residual, covariance] = rival_->innovation(fix, sensor.noise);
+    if (mahalanobis(residual.col(0), sensor.noise.scale * covariance) > kInlierGate) rival_.reset();
+  }
+  if (!rival_) {
+    rival_.emplace(fix, sensor.noise);
+    return false;
+  }
+  rival_->update(fix, sensor.noise, 1);
+  if (rival_->fixes() < std::min(filter_.fixes() + 1, kFixesToMove)) return false;
+  filter_ = *std::exchange(rival_, std::nullopt);
+  return true;
+}
+
+bool Track::has_left(const Surface& surface, const Sight& sight) const {
+  const Shape::Fit& fit = landmark_.shape.recent_fit();
+  return !fit.box.contains(surface.middle, surface.radius * (surface.is_cut() ? 1 : 0.5)) ||
+         sight.look_at(fit.probes).absent > kVacatedShare;
+}
+
+void Track::start_afresh(const Observation& observation, const ObservationFrame& frame) {
+  has_moved_ = has_moved_ || confirmed_ || observation.surface;
+  confirmed_ = false;
+  landmark_.anchor = frame.anchor;
+  landmark_.shape = {};
+  pose_covariance_ = observation.pose_covariance;
+  still_since_ = frame.stamp;
+  still_observations_ = 0;
+  displacements_ = 0;
+}
+
+void Track::miss(const ObservationFrame& frame) {
+  if (frame.sight != nullptr) {
+    landmark_.miss(*frame.sight);
+  } else {
+    landmark_.existence.add(kMissedUnseen);
+  }
+}
+
+void Track::review(int min_observations) {
+  const double existence = landmark_.existence.probability();
+  const Stamp needed = has_moved_ ? kStillTimeAfterMove : kStillTime;
+  const bool is_still = displacements_ == 0 && still_observations_ >= min_observations &&
+                        landmark_.last_stamp - still_since_ >= needed;
+  confirmed_ = confirmed_ ? existence > kRevokeBelow : existence > kConfirmAbove && is_still;
+  ever_confirmed_ = ever_confirmed_ || confirmed_;
+}
+
+void Track::seen_with(ObjectId other) {
+  if (std::ranges::find(companions_, other) != companions_.end()) return;
+  if (companions_.size() == kMaxCompanions) companions_.erase(companions_.begin());
+  companions_.push_back(other);
+}
+
+bool Track::is_duplicate_of(const Track& other, const SensorModel& sensor) const {
+  const bool same_class = landmark_.classes.likeliest() == other.landmark_.classes.likeliest();
+  if (!landmark_.shape.empty()) {
+    const auto [less, more] = std::minmax({share_inside(landmark_.shape, other.landmark_.shape),
+                                           share_inside(other.landmark_.shape, landmark_.shape)});
+    return same_class ? more >= kSamePartShare : less >= kSameWholeShare;
+  }
+  if (!same_class || std::ranges::find(companions_, other.landmark_.id) != companions_.end()) {
+    return false;
+  }
+  const Vec3 gap =
+      PositionFilter::given_bias(filter_.position() - other.filter_.position(), sensor.view.bias);
+  const Mat3 covariance = sensor.noise.scale * (filter_.covariance() + other.filter_.covariance());
+  return mahalanobis(gap, covariance) < kInlierGate;
+}
+
+void Track::absorb(const Track& other) {
+  // The two filters may share errors, so the better one is kept rather than the two fused.
+  if (other.filter_.fixes() > filter_.fixes()) filter_ = other.filter_;
+  landmark_.absorb(other.landmark_);
+  still_since_ = std::min(still_since_, other.still_since_);
+  still_observations_ += other.still_observations_;
+  confirmed_ = confirmed_ || other.confirmed_;
+  ever_confirmed_ = ever_confirmed_ || other.ever_confirmed_;
+}
+
+bool Track::follow_anchor(const KeyframePoses& poses) {
+  const std::optional<Pose> move = landmark_.follow_anchor(poses);
+  if (!move) return false;
+  filter_.move(*move);
+  rival_.reset();
+  const Mat3 turn = move->rotationMatrix();
+  pose_covariance_ = turn * pose_covariance_ * turn.transpose();
+  return true;
+}
+
+MapObject Track::describe(const SensorModel& sensor) const {
+  const Shape::Fit fit = landmark_.shape.empty() ? Shape::Fit{} : landmark_.shape.fit();
+  MapObject object = landmark_.describe(fit.box);
+  object.confirmed = confirmed_;
+  object.covariance = sensor.noise.scale * filter_.covariance() + pose_covariance_;
+  if (landmark_.shape.empty()) {
+    const Vec3 lever = filter_.position().col(1);
+    object.position = PositionFilter::given_bias(filter_.position(), sensor.view.bias);
+    object.covariance += sensor.view.variance * lever * lever.transpose();
+  } else {
+    object.position = fit.box.centre;
+    object.covariance += fit.centre_covariance;
+  }
+  return object;
+}
+
+Vec3 Track::place() const {
+  return landmark_.shape.empty() ? filter_.position().col(0).eval()
+                                 : landmark_.shape.recent_fit().box.centre;
+}
+
+}  // namespace sigmaslam
