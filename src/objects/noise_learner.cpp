@@ -107,7 +107,7 @@ NoiseModel NoiseLearner::model() const {
   weight /= weight.sum();
   return {.scale = (weight * scale).sum(),
           .white_share = (weight * white_share_).sum(),
-          .fading_per_second = 1 / (weight / fading_per_second_).sum(),
+          .fading_per_second = std::exp((weight * fading_per_second_.log()).sum()),
           .fading_per_metre = (weight * fading_per_metre_).sum()};
 }
 

@@ -21,7 +21,7 @@ class NoiseLearner {
   /// The next fix under this id starts afresh.
   void forget(ObjectId id);
 
-  /// The posterior mean; of the fading time rather than of its rate, which is the safer side.
+  /// The posterior mean, geometric for the fading in time.
   [[nodiscard]] NoiseModel model() const;
 
  private:
