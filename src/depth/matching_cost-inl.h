@@ -27,7 +27,7 @@ HWY_INLINE Bytes splat(Byte value) { return hn::Set(ByteTag(), value); }
 HWY_INLINE Bytes load(const Byte* from) { return hn::LoadU(ByteTag(), from); }
 HWY_INLINE void store(Bytes bytes, Byte* to) { hn::StoreU(bytes, ByteTag(), to); }
 
-/// How unlike two pixels are: the Hamming distance of their 32-bit censuses, which no change of
+/// How unlike two pixels are: the Hamming distance of their 24-bit censuses, which no change of
 /// exposure affects, plus the capped difference of their horizontal gradients.
 class MatchingCost {
  public:
@@ -44,31 +44,31 @@ class MatchingCost {
   }
 
   /// Writes `stride` costs for each pixel. Those past the last disparity are 255.
-  void row(int y, Byte* HWY_RESTRICT costs) const {
+  HWY_NOINLINE void row(int y, Byte* HWY_RESTRICT costs) const {
     const Byte* const left = left_[y * kPlanes];
     const Byte* const right = right_[y * kPlanes];
     const int plane = left_.cols;
-    for (int x = 0; x < width_; ++x) {
+    const Byte* const outside = outside_.data;
+    const Byte* const padding = padding_.data;
+    for (int x = 0, width = width_, stride = stride_; x < width; ++x) {
       const Bytes census0 = splat(left[x]);
       const Bytes census1 = splat(left[x + plane]);
       const Bytes census2 = splat(left[x + 2 * plane]);
-      const Bytes census3 = splat(left[x + 3 * plane]);
-      const Bytes slope = splat(left[x + 4 * plane]);
-      for (int d = 0, at = width_ - 1 - x; d < stride_; d += lanes(), at += lanes()) {
-        Bytes cost = hn::Min(hn::AbsDiff(slope, load(right + at + 4 * plane)),
+      const Bytes slope = splat(left[x + 3 * plane]);
+      for (int d = 0, at = width - 1 - x; d < stride; d += lanes(), at += lanes()) {
+        Bytes cost = hn::Min(hn::AbsDiff(slope, load(right + at + 3 * plane)),
                              splat(semi_global::kSlopeCap));
         cost = hn::Add(cost, unlike_bits(census0, right + at));
         cost = hn::Add(cost, unlike_bits(census1, right + at + plane));
         cost = hn::Add(cost, unlike_bits(census2, right + at + 2 * plane));
-        cost = hn::Add(cost, unlike_bits(census3, right + at + 3 * plane));
-        cost = hn::IfVecThenElse(load(outside_.data + at), splat(semi_global::kOutsideCost), cost);
-        store(hn::Or(cost, load(padding_.data + d)), costs + x * stride_ + d);
+        cost = hn::IfVecThenElse(load(outside + at), splat(semi_global::kOutsideCost), cost);
+        store(hn::Or(cost, load(padding + d)), costs + x * stride + d);
       }
     }
   }
 
  private:
-  static constexpr int kPlanes = 5;  // four bytes of census, then the gradient
+  static constexpr int kPlanes = 4;  // three bytes of census, then the gradient
 
   static HWY_INLINE Bytes unlike_bits(Bytes bits, const Byte* others) {
     return hn::PopulationCount(hn::Xor(bits, load(others)));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 #include <opencv2/core.hpp>
 
 #undef HWY_TARGET_INCLUDE
@@ -15,6 +14,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace sigmaslam::HWY_NAMESPACE {
 namespace {
+
+/// In every lane. Halving down to 128 bits, where x86 has one instruction for the rest, has half the
+/// latency of a reduction at full width.
+template <class Tag>
+HWY_INLINE Bytes least_lane(Tag tag, hn::Vec<Tag> values) {
+  if constexpr (hn::MaxLanes(Tag()) > 16 && !HWY_HAVE_SCALABLE) {
+    const hn::Half<Tag> half;
+    return least_lane(half, hn::Min(hn::LowerHalf(half, values), hn::UpperHalf(half, values)));
+  } else {
+    const hn::Repartition<std::uint16_t, Tag> words;
+    const auto high_bytes = hn::BitCast(tag, hn::ShiftRight<8>(hn::BitCast(words, values)));
+    const auto least = hn::MinOfLanes(words, hn::BitCast(words, hn::Min(values, high_bytes)));
+    return hn::BroadcastLane<0>(hn::ResizeBitCast(ByteTag(), least));
+  }
+}
 
 /// The jump penalty between each pixel and the one `shift` before it; one row and column larger.
 cv::Mat1b jump_penalties(const cv::Mat1b& picture, cv::Point shift) {
@@ -31,72 +45,74 @@ cv::Mat1b jump_penalties(const cv::Mat1b& picture, cv::Point shift) {
   return penalties;
 }
 
+/// Adds what a pixel hears from its two predecessors to `sum`, and writes its own message over
+/// `column`, that of the pixel in the previous row. A listener caps a message at its jump penalty.
+HWY_INLINE void pass_on(const Byte* cost, const Byte* row, Byte row_jump, Byte* column,
+                        Byte column_jump, Byte* sum, int stride) {
+  const Bytes row_cap = splat(row_jump);
+  const Bytes column_cap = splat(column_jump);
+  const auto belief_at = [&](int d) HWY_ATTR {
+    const Bytes heard =
+        hn::AverageRound(hn::Min(load(row + d), row_cap), hn::Min(load(column + d), column_cap));
+    store(hn::SaturatedAdd(load(sum + d), heard), sum + d);
+    return hn::SaturatedAdd(load(cost + d), heard);
+  };
+  // Adjacent disparities come by shifts in registers: a load that straddles fresh stores stalls.
+  const ByteTag tag;
+  Bytes before = splat(255);
+  Bytes belief = belief_at(0);
+  Bytes least = belief;
+  for (int d = 0; d < stride; d += lanes()) {
+    const Bytes after = d + lanes() < stride ? belief_at(d + lanes()) : splat(255);
+    const Bytes below =
+        hn::Or(hn::Slide1Up(tag, belief), hn::SlideDownLanes(tag, before, lanes() - 1));
+    const Bytes above =
+        hn::Or(hn::Slide1Down(tag, belief), hn::SlideUpLanes(tag, after, lanes() - 1));
+    const Bytes stepped = hn::SaturatedAdd(hn::Min(below, above), splat(semi_global::kStepPenalty));
+    store(hn::Min(belief, stepped), column + d);
+    least = hn::Min(least, after);
+    before = belief;
+    belief = after;
+  }
+  least = least_lane(tag, least);
+  for (int d = 0; d < stride; d += lanes()) store(hn::Sub(load(column + d), least), column + d);
+}
+
 /// The two sweeps that go up, or down, the picture: one rightwards and one leftwards.
 class SweepPair {
  public:
   SweepPair(int width, int stride)
-      : width_(width),
-        stride_(stride),
-        rightwards_(width + 2, stride, Byte{0}),
-        leftwards_(width + 2, stride, Byte{0}),
-        beliefs_(2, stride + 2 * kMaxLanes, Byte{255}) {}
+      : rightwards_(width + 2, stride, Byte{0}), leftwards_(width + 2, stride, Byte{0}) {}
 
   /// Adds what each pixel of the next row hears to `sums`. `across[x]` is the jump penalty between
   /// x - 1 and x, and `along[x]` that between the previous row and this one.
-  void advance(const Byte* costs, const Byte* across, const Byte* along, Byte* sums) {
-    // Each sweep waits on its last pixel, so two side by side take little longer than one.
-    for (int x = 0, back = width_ - 1; x < width_; ++x, --back) {
-      Byte* const ahead = rightwards_[x + 1];
-      Byte* const behind = leftwards_[back + 1];
-      const Bytes least = listen(costs + x * stride_, ahead - stride_, across[x], ahead, along[x],
-                                 sums + x * stride_, belief(0));
-      const Bytes back_least = listen(costs + back * stride_, behind + stride_, across[back + 1],
-                                      behind, along[back], sums + back * stride_, belief(1));
-      tell(belief(0), least, ahead);
-      tell(belief(1), back_least, behind);
-    }
+  HWY_NOINLINE void advance(const Byte* costs, const Byte* across, const Byte* along, Byte* sums) {
+    const auto sweep = [&](auto stride) HWY_ATTR {
+      Byte* const ahead = rightwards_[1];
+      Byte* const behind = leftwards_[1];
+      // Each sweep waits on its last pixel, so two side by side take little longer than one.
+      for (int x = 0, back = rightwards_.rows - 3; back >= 0; ++x, --back) {
+        int at = x * stride;
+        pass_on(costs + at, ahead + at - stride, across[x], ahead + at, along[x], sums + at, stride);
+        at = back * stride;
+        pass_on(costs + at, behind + at + stride, across[back + 1], behind + at, along[back],
+                sums + at, stride);
+      }
+    };
+    // The usual ranges get their loops unrolled.
+    if (rightwards_.cols == 64) return sweep(std::integral_constant<int, 64>());
+    if (rightwards_.cols == 128) return sweep(std::integral_constant<int, 128>());
+    sweep(rightwards_.cols);
   }
 
  private:
-  Byte* belief(int sweep) { return beliefs_[sweep] + kMaxLanes; }
-
-  /// Gives the least of the pixel's beliefs, in every lane.
-  HWY_INLINE Bytes listen(const Byte* cost, const Byte* from_row, Byte row_jump,
-                          const Byte* from_column, Byte column_jump, Byte* sum,
-                          Byte* belief) const {
-    const Bytes row_cap = splat(row_jump);
-    const Bytes column_cap = splat(column_jump);
-    Bytes least = splat(255);
-    for (int d = 0, end = stride_; d < end; d += lanes()) {
-      const Bytes heard = hn::AverageRound(hn::Min(load(from_row + d), row_cap),
-                                           hn::Min(load(from_column + d), column_cap));
-      store(hn::SaturatedAdd(load(sum + d), heard), sum + d);
-      const Bytes total = hn::SaturatedAdd(load(cost + d), heard);
-      store(total, belief + d);
-      least = hn::Min(least, total);
-    }
-    return hn::MinOfLanes(ByteTag(), least);
-  }
-
-  /// The listener caps the message at its own jump penalty.
-  HWY_INLINE void tell(const Byte* belief, Bytes least, Byte* message) const {
-    for (int d = 0, end = stride_; d < end; d += lanes()) {
-      const Bytes stepped = hn::SaturatedAdd(hn::Min(load(belief + d - 1), load(belief + d + 1)),
-                                             splat(semi_global::kStepPenalty));
-      store(hn::Sub(hn::Min(load(belief + d), stepped), least), message + d);
-    }
-  }
-
-  int width_;
-  int stride_;
   cv::Mat1b rightwards_, leftwards_;  // each pixel's last message, between two silent pixels
-  cv::Mat1b beliefs_;
 };
 
 HWY_INLINE Byte least_of(const Byte* values, int stride) {
   Bytes least = load(values);
   for (int d = lanes(); d < stride; d += lanes()) least = hn::Min(least, load(values + d));
-  return hn::ReduceMin(ByteTag(), least);
+  return hn::GetLane(least_lane(ByteTag(), least));
 }
 
 HWY_INLINE int first_of(const Byte* values, Byte wanted) {
@@ -107,7 +123,7 @@ HWY_INLINE int first_of(const Byte* values, Byte wanted) {
 }
 
 /// Adds the costs to the sums. Gives the least total of each right pixel, last pixel first.
-std::vector<Byte> total_up(const Byte* costs, Byte* sums, int width, int stride) {
+HWY_NOINLINE std::vector<Byte> total_up(const Byte* costs, Byte* sums, int width, int stride) {
   std::vector<Byte> right_least(width + stride, 255);
   // In this order a load does not straddle the store just before it, which would stall.
   for (int phase = 0; phase < stride; ++phase) {
@@ -123,7 +139,7 @@ std::vector<Byte> total_up(const Byte* costs, Byte* sums, int width, int stride)
   return right_least;
 }
 
-void pick_winners(const Byte* costs, Byte* sums, int count, int stride, int y, Winners& winners) {
+HWY_NOINLINE void pick_winners(const Byte* costs, Byte* sums, int count, int stride, int y, Winners& winners) {
   const int width = winners.disparity.cols;
   const std::vector<Byte> right_least = total_up(costs, sums, width, stride);
   std::uint16_t* const disparity = winners.disparity[y];
@@ -163,27 +179,25 @@ void sweep_and_pick(const cv::Mat1b& left, const cv::Mat1b& right, int count,
   const cv::Mat1b across = jump_penalties(left, {1, 0});
   const cv::Mat1b along = jump_penalties(left, {0, 1});
 
-  // A band of sums, a row for the sums of the run-in, and a row of costs.
+  // Each row of a band has its costs and then its sums. The rows of the run-in share one more.
   const std::size_t row_bytes = static_cast<std::size_t>(left.cols) * stride;
-  scratch.resize((kBandRows + 2) * row_bytes + kMaxLanes);
+  scratch.resize(2 * row_bytes * (kBandRows + 1) + kMaxLanes);
   Byte* const band = cv::alignPtr(scratch.data(), kMaxLanes);
-  Byte* const costs = band + (kBandRows + 1) * row_bytes;
 
   SweepPair downwards(left.cols, stride);
   for (int top = 0; top < left.rows; top += kBandRows) {
     const int bottom = std::min(top + kBandRows, left.rows);
     SweepPair upwards(left.cols, stride);
     for (int y = std::min(bottom + semi_global::kRunInRows, left.rows) - 1; y >= top; --y) {
-      Byte* const sums = band + std::min(y - top, kBandRows) * row_bytes;
-      std::memset(sums, 0, row_bytes);
+      Byte* const costs = band + 2 * row_bytes * std::min(y - top, kBandRows);
       matching.row(y, costs);
-      upwards.advance(costs, across[y], along[y + 1], sums);
+      std::memset(costs + row_bytes, 0, row_bytes);
+      upwards.advance(costs, across[y], along[y + 1], costs + row_bytes);
     }
     for (int y = top; y < bottom; ++y) {
-      Byte* const sums = band + (y - top) * row_bytes;
-      matching.row(y, costs);
-      downwards.advance(costs, across[y], along[y], sums);
-      pick_winners(costs, sums, count, stride, y, winners);
+      Byte* const costs = band + 2 * row_bytes * (y - top);
+      downwards.advance(costs, across[y], along[y], costs + row_bytes);
+      pick_winners(costs, costs + row_bytes, count, stride, y, winners);
     }
   }
 }

@@ -11,36 +11,22 @@ namespace sigmaslam {
 namespace semi_global {
 
 /// (x, y) of the neighbours that the census compares a pixel with; their opposites count too.
-constexpr std::array<std::array<int, 2>, 16> kCensusOffsets{{{1, 0},
-                                                             {2, 0},
-                                                             {3, 0},
-                                                             {0, 1},
-                                                             {0, 2},
-                                                             {0, 3},
-                                                             {1, 1},
-                                                             {-1, 1},
-                                                             {2, 1},
-                                                             {-2, 1},
-                                                             {1, 2},
-                                                             {-1, 2},
-                                                             {2, 2},
-                                                             {-2, 2},
-                                                             {1, 3},
-                                                             {-1, 3}}};
-constexpr int kCensusRadius = 3;
+constexpr std::array<std::array<int, 2>, 12> kCensusOffsets{
+    {{1, 0}, {2, 0}, {0, 1}, {0, 2}, {1, 1}, {-1, 1}, {2, 1}, {-2, 1}, {1, 2}, {-1, 2}, {2, 2}, {-2, 2}}};
+constexpr int kCensusRadius = 2;
 constexpr int kSlopeCap = 8;       // the most that unlike horizontal gradients add to the census
-constexpr int kOutsideCost = 12;   // of a match beyond the right picture's edge
-constexpr int kStepPenalty = 12;   // for neighbours one disparity apart
-constexpr int kJumpPenalty = 90;   // for more than one, between pixels of equal brightness
-constexpr int kJumpHalvedAt = 10;  // grey levels; depth tends to jump where brightness does
+constexpr int kOutsideCost = 9;   // of a match beyond the right picture's edge
+constexpr int kStepPenalty = 18;   // for neighbours one disparity apart
+constexpr int kJumpPenalty = 60;   // for more than one, between pixels of equal brightness
+constexpr int kJumpHalvedAt = 5;  // grey levels; depth tends to jump where brightness does
 
 constexpr int jump_penalty(int contrast) {
   return kStepPenalty + (kJumpPenalty - kStepPenalty) * kJumpHalvedAt / (kJumpHalvedAt + contrast);
 }
 
 // Rows go in bands, which bounds the memory. The upward sweep starts some rows below its band.
-constexpr int kBandRows = 128;
-constexpr int kRunInRows = 24;
+constexpr int kBandRows = 64;
+constexpr int kRunInRows = 12;
 
 }  // namespace semi_global
 

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kLeastMargin = 4;
 constexpr int kMostConflict = 2;
-constexpr int kLeastPatch = 60;  // px
+constexpr int kLeastPatch = 100;  // px
 
 cv::Mat1f trusted(const Winners& winners, int count) {
   cv::Mat1f whole(winners.disparity.size());

@@ -10,9 +10,9 @@ namespace sigmaslam {
 namespace {
 
 constexpr int kSteps = 2;
-constexpr int kOffsetWindow = 15;    // px, over which the two exposures may differ by a constant
-constexpr float kBlankWeight = 0.5;  // (grey levels / px)^2; a blank area averages its disparities
-constexpr float kGradientCap = 8;    // grey levels / px; one strong edge must not rule its window
+constexpr int kOffsetWindow = 9;    // px, over which the two exposures may differ by a constant
+constexpr float kBlankWeight = 2;  // (grey levels / px)^2; a blank area averages its disparities
+constexpr float kGradientCap = 5;    // grey levels / px; one strong edge must not rule its window
 constexpr float kLongestStep = 1;    // px
 
 cv::Mat1f smoothed(const cv::Mat1b& picture, double gain) {
