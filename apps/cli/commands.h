@@ -7,6 +7,7 @@ namespace sigmaslam::cli {
 Command run_command();
 
 Command depth_command();
+Command eval_depth_command();
 
 Command objects_command();
 
@@ -20,7 +21,7 @@ inline std::vector<Command> all_commands() {
   return {
       // run_command(),
 
-      // depth_command(),
+      depth_command(),
 
       objects_command(),
 

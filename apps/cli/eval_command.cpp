@@ -111,6 +111,7 @@ Command eval_command() {
   command.name = "eval";
   command.help = "Score a result against the truth; a trajectory, unless a subcommand is named";
   command.subcommands.push_back(eval_trajectory_command());
+  command.subcommands.push_back(eval_depth_command());
   return command;
 }
 

@@ -44,7 +44,7 @@ class MatchingCost {
   }
 
   /// Writes `stride` costs for each pixel. Those past the last disparity are 255.
-  HWY_NOINLINE void row(int y, Byte* HWY_RESTRICT costs) const {
+  void row(int y, Byte* HWY_RESTRICT costs) const {
     const Byte* const left = left_[y * kPlanes];
     const Byte* const right = right_[y * kPlanes];
     const int plane = left_.cols;

@@ -15,8 +15,8 @@ HWY_BEFORE_NAMESPACE();
 namespace sigmaslam::HWY_NAMESPACE {
 namespace {
 
-/// In every lane. Halving down to 128 bits, where x86 has one instruction for the rest, has half the
-/// latency of a reduction at full width.
+/// In every lane. Halving down to 128 bits, where x86 has one instruction for the rest, has half
+/// the latency of a reduction at full width.
 template <class Tag>
 HWY_INLINE Bytes least_lane(Tag tag, hn::Vec<Tag> values) {
   if constexpr (hn::MaxLanes(Tag()) > 16 && !HWY_HAVE_SCALABLE) {
@@ -86,14 +86,15 @@ class SweepPair {
 
   /// Adds what each pixel of the next row hears to `sums`. `across[x]` is the jump penalty between
   /// x - 1 and x, and `along[x]` that between the previous row and this one.
-  HWY_NOINLINE void advance(const Byte* costs, const Byte* across, const Byte* along, Byte* sums) {
+  void advance(const Byte* costs, const Byte* across, const Byte* along, Byte* sums) {
     const auto sweep = [&](auto stride) HWY_ATTR {
       Byte* const ahead = rightwards_[1];
       Byte* const behind = leftwards_[1];
       // Each sweep waits on its last pixel, so two side by side take little longer than one.
       for (int x = 0, back = rightwards_.rows - 3; back >= 0; ++x, --back) {
         int at = x * stride;
-        pass_on(costs + at, ahead + at - stride, across[x], ahead + at, along[x], sums + at, stride);
+        pass_on(costs + at, ahead + at - stride, across[x], ahead + at, along[x], sums + at,
+                stride);
         at = back * stride;
         pass_on(costs + at, behind + at + stride, across[back + 1], behind + at, along[back],
                 sums + at, stride);
@@ -123,7 +124,7 @@ HWY_INLINE int first_of(const Byte* values, Byte wanted) {
 }
 
 /// Adds the costs to the sums. Gives the least total of each right pixel, last pixel first.
-HWY_NOINLINE std::vector<Byte> total_up(const Byte* costs, Byte* sums, int width, int stride) {
+std::vector<Byte> total_up(const Byte* costs, Byte* sums, int width, int stride) {
   std::vector<Byte> right_least(width + stride, 255);
   // In this order a load does not straddle the store just before it, which would stall.
   for (int phase = 0; phase < stride; ++phase) {
@@ -139,13 +140,11 @@ HWY_NOINLINE std::vector<Byte> total_up(const Byte* costs, Byte* sums, int width
   return right_least;
 }
 
-HWY_NOINLINE void pick_winners(const Byte* costs, Byte* sums, int count, int stride, int y, Winners& winners) {
+void pick_winners(const Byte* costs, Byte* sums, int count, int stride, int y, Winners& winners) {
   const int width = winners.disparity.cols;
   const std::vector<Byte> right_least = total_up(costs, sums, width, stride);
   std::uint16_t* const disparity = winners.disparity[y];
-  Byte* const cost = winners.cost[y];
   Byte* const margin = winners.margin[y];
-  Byte* const curvature = winners.curvature[y];
   Byte* const conflict = winners.conflict[y];
   std::vector<Byte> least(width);
   for (int x = 0; x < width; ++x) least[x] = least_of(sums + x * stride, stride);
@@ -157,13 +156,11 @@ HWY_NOINLINE void pick_winners(const Byte* costs, Byte* sums, int count, int str
     if (d > 0 && x > 0) agreeing = std::min<int>(agreeing, total[-stride - 1]);
     if (d + 1 < count && x + 1 < width) agreeing = std::min<int>(agreeing, total[stride + 1]);
     conflict[x] = agreeing - right_least[width - 1 - x + d];
-    cost[x] = costs[x * stride + d];
   }
   for (int x = 0; x < width; ++x) {
     Byte* const total = sums + x * stride;
     const int below = std::max(disparity[x] - 1, 0);
     const int above = std::min(disparity[x] + 1, count - 1);
-    curvature[x] = (total[below] + total[above]) / 2 - least[x];
     total[below] = total[disparity[x]] = total[above] = 255;
   }
   for (int x = 0; x < width; ++x) margin[x] = least_of(sums + x * stride, stride) - least[x];
@@ -213,8 +210,7 @@ HWY_EXPORT(sweep_and_pick);
 Winners find_winners(const cv::Mat1b& left, const cv::Mat1b& right, int count,
                      std::vector<std::uint8_t>& scratch) {
   const cv::Size size = left.size();
-  Winners winners{cv::Mat1w(size), cv::Mat1b(size), cv::Mat1b(size), cv::Mat1b(size),
-                  cv::Mat1b(size)};
+  Winners winners{cv::Mat1w(size), cv::Mat1b(size), cv::Mat1b(size)};
   HWY_DYNAMIC_DISPATCH(sweep_and_pick)(left, right, count, scratch, winners);
   return winners;
 }

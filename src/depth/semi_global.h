@@ -11,13 +11,23 @@ namespace sigmaslam {
 namespace semi_global {
 
 /// (x, y) of the neighbours that the census compares a pixel with; their opposites count too.
-constexpr std::array<std::array<int, 2>, 12> kCensusOffsets{
-    {{1, 0}, {2, 0}, {0, 1}, {0, 2}, {1, 1}, {-1, 1}, {2, 1}, {-2, 1}, {1, 2}, {-1, 2}, {2, 2}, {-2, 2}}};
+constexpr std::array<std::array<int, 2>, 12> kCensusOffsets{{{1, 0},
+                                                             {2, 0},
+                                                             {0, 1},
+                                                             {0, 2},
+                                                             {1, 1},
+                                                             {-1, 1},
+                                                             {2, 1},
+                                                             {-2, 1},
+                                                             {1, 2},
+                                                             {-1, 2},
+                                                             {2, 2},
+                                                             {-2, 2}}};
 constexpr int kCensusRadius = 2;
-constexpr int kSlopeCap = 8;       // the most that unlike horizontal gradients add to the census
+constexpr int kSlopeCap = 8;      // the most that unlike horizontal gradients add to the census
 constexpr int kOutsideCost = 9;   // of a match beyond the right picture's edge
-constexpr int kStepPenalty = 18;   // for neighbours one disparity apart
-constexpr int kJumpPenalty = 60;   // for more than one, between pixels of equal brightness
+constexpr int kStepPenalty = 18;  // for neighbours one disparity apart
+constexpr int kJumpPenalty = 60;  // for more than one, between pixels of equal brightness
 constexpr int kJumpHalvedAt = 5;  // grey levels; depth tends to jump where brightness does
 
 constexpr int jump_penalty(int contrast) {
@@ -33,10 +43,8 @@ constexpr int kRunInRows = 12;
 /// The best whole disparity of each left pixel, and the evidence for it.
 struct Winners {
   cv::Mat1w disparity;
-  cv::Mat1b cost;       // of the match itself, without its neighbours' say
-  cv::Mat1b margin;     // how much more the best rival costs, more than one disparity away
-  cv::Mat1b curvature;  // how much more the two adjacent disparities cost, on average
-  cv::Mat1b conflict;   // how much less the right pixel's own best match costs; 0 if they agree
+  cv::Mat1b margin;    // how much more the best rival costs, more than one disparity away
+  cv::Mat1b conflict;  // how much less the right pixel's own best match costs; 0 if they agree
 };
 
 /// Semi-global matching of a rectified pair over disparities 0 .. count - 1. Each of four sweeps

@@ -11,6 +11,9 @@ namespace {
 
 /// Joined pixels along a row; a node of a union-find forest.
 struct Run {
+  int y = 0;
+  int start = 0;
+  int end = 0;
   int parent = 0;
   int pixels = 0;  // at a root, of the whole patch
 };
@@ -31,37 +34,35 @@ bool joined(float a, float b) { return std::abs(a - b) <= 1; }
 
 }  // namespace
 
-cv::Mat1f remove_speckles(cv::Mat1f& disparity, int least_pixels) {
-  std::vector<Run> runs(1);  // run 0 holds the unknown pixels, and has no size
-  cv::Mat1i run_of(disparity.size(), 0);
-  for (int y = 0; y < disparity.rows; ++y) {
+void remove_speckles(cv::Mat1f& disparity, int least_pixels) {
+  std::vector<Run> runs;
+  int above = 0;  // the first run of the previous row that may still touch a new one
+  for (int y = 0, width = disparity.cols; y < disparity.rows; ++y) {
     const float* const row = disparity[y];
-    for (int x = 0; x < disparity.cols;) {
+    const int row_start = static_cast<int>(runs.size());
+    for (int x = 0; x < width;) {
       const int start = x++;
       if (row[start] == kUnknownDisparity) continue;
-      while (x < disparity.cols && joined(row[x], row[x - 1])) ++x;
+      while (x < width && joined(row[x], row[x - 1])) ++x;
       const int run = static_cast<int>(runs.size());
-      runs.push_back({run, x - start});
-      std::fill(run_of[y] + start, run_of[y] + x, run);
-      for (int i = start, last_above = 0; y > 0 && i < x; ++i) {
-        const int above = run_of(y - 1, i);
-        if (above == last_above || !joined(row[i], disparity(y - 1, i))) continue;
-        unite(runs, run, above);
-        last_above = above;
+      runs.push_back({y, start, x, run, x - start});
+      while (above < row_start && runs[above].end <= start) ++above;
+      for (int other = above; other < row_start && runs[other].start < x; ++other) {
+        const float* const upper = disparity[y - 1];
+        const int end = std::min(x, runs[other].end);
+        int i = std::max(start, runs[other].start);
+        while (i < end && !joined(row[i], upper[i])) ++i;
+        if (i < end) unite(runs, run, other);
       }
     }
+    above = row_start;
   }
   // A parent comes before its children, so one pass hands each patch's size down.
-  for (Run& run : runs) run.pixels = runs[run.parent].pixels;
-  cv::Mat1f sizes(disparity.size());
-  for (int y = 0; y < disparity.rows; ++y) {
-    for (int x = 0; x < disparity.cols; ++x) {
-      const int pixels = runs[run_of(y, x)].pixels;
-      sizes(y, x) = static_cast<float>(pixels);
-      if (pixels < least_pixels) disparity(y, x) = kUnknownDisparity;
-    }
+  for (Run& run : runs) {
+    run.pixels = runs[run.parent].pixels;
+    if (run.pixels >= least_pixels) continue;
+    std::fill(disparity[run.y] + run.start, disparity[run.y] + run.end, kUnknownDisparity);
   }
-  return sizes;
 }
 
 }  // namespace sigmaslam

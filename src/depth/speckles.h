@@ -5,7 +5,7 @@
 namespace sigmaslam {
 
 /// Makes unknown each patch of fewer than `least_pixels` whose disparities join by steps of at most
-/// one. False matches come in such patches. Gives the size of each pixel's patch.
-cv::Mat1f remove_speckles(cv::Mat1f& disparity, int least_pixels);
+/// one. False matches come in such patches.
+void remove_speckles(cv::Mat1f& disparity, int least_pixels);
 
 }  // namespace sigmaslam

@@ -8,7 +8,7 @@ namespace sigmaslam {
 struct SubPixelFit {
   cv::Mat1f disparity;
   cv::Mat1f support;   // the number of pixels
-  cv::Mat1f texture;   // the sum of squared horizontal gradients, (grey levels / px)^2
+  cv::Mat1f texture;   // the sum of squared horizontal gradients, each capped, (grey levels / px)^2
   cv::Mat1f residual;  // the sum of squared brightness differences that remain
 };
 

@@ -1,0 +1,51 @@
+"""Scores `sigmaslam depth` beside OpenCV's SGBM on Middlebury's pairs. Needs Python's cv2.
+
+Usage: python bench/depth_middlebury.py MIDDLEBURY_FOLDER [OPTION OF sigmaslam depth]...
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+PROGRAM = Path(__file__).resolve().parents[1] / "build" / "sigmaslam"
+TRUTH_SCALE = 3
+
+
+def sigmaslam(*arguments):
+    return subprocess.check_output([PROGRAM, *map(str, arguments)], text=True)
+
+
+def sgbm(scene, count):
+    """Padded on the left, where SGBM would else leave `count` columns unknown."""
+    left, right = (
+        np.pad(cv2.imread(str(scene / name), cv2.IMREAD_GRAYSCALE), ((0, 0), (count, 0)), "edge")
+        for name in ("view1.png", "view5.png")
+    )
+    mode = cv2.STEREO_SGBM_MODE_SGBM_3WAY
+    found = cv2.StereoSGBM_create(0, count, 5, 200, 800, 1, 63, 10, 0, 0, mode).compute(left, right)
+    return np.where(found < 0, np.inf, found / 16)[:, count:].astype(np.float32)
+
+
+def score(scene, out, options):
+    truth = scene / "disp1.png"
+    count = (int(cv2.imread(str(truth)).max()) // TRUTH_SCALE // 16 + 1) * 16
+    pair = (scene / "view1.png", scene / "view5.png")
+    sigmaslam("depth", *pair, "--out", out, "--max-disparity", count, *options)
+    cv2.imwrite(str(out / "sgbm.pfm"), sgbm(scene, count))
+    against = (truth, "--truth-scale", TRUTH_SCALE, "--json")
+    ours = sigmaslam("eval", "depth", out / "disparity.pfm", *against, "--sigma", out / "sigma.pfm")
+    theirs = sigmaslam("eval", "depth", out / "sgbm.pfm", *against)
+    return json.loads(ours) | {"sgbm_bad_1": json.loads(theirs)["bad_1"]}
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        scenes = sorted(Path(sys.argv[1]).iterdir())
+        scores = [score(scene, Path(folder), sys.argv[2:]) for scene in scenes]
+    for key in scores[0]:
+        print(f"{key:<28} {np.mean([each[key] for each in scores]):.4f}")
