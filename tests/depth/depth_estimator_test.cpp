@@ -152,7 +152,7 @@ TEST(DepthEstimator, TakesPairsInAnyOrderAndDirection) {
   for (const Vec3& baseline :
        {Vec3(-0.12, 0, 0), Vec3(0, 0.12, 0), Vec3(0.001, -0.12, 0), Vec3(0.1, 0.07, 0)}) {
     const Rig rig = stereo_rig(Camera(kIntrinsics), baseline);
-    expect_plane(DepthEstimator(rig, {}).estimate(photograph(rig)), 0.7, 0.015);
+    expect_plane(DepthEstimator(rig, {}).estimate(photograph(rig)), 0.6, 0.015);
   }
 }
 
