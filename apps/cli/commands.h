@@ -27,7 +27,7 @@ inline std::vector<Command> all_commands() {
 
       eval_command(),
 
-      // simulate_command(),
+      simulate_command(),
 
       // options_command(),
   };
