@@ -1,0 +1,160 @@
+#include "report/map_cards.h"
+
+#include <fmt/format.h>
+
+#include <numbers>
+#include <opencv2/imgproc.hpp>
+
+#include "io/image_file.h"
+#include "report/chart.h"
+#include "report/markup.h"
+#include "report/mesh_renderer.h"
+
+namespace sigmaslam::report {
+namespace {
+
+constexpr int kJpegQuality = 85;
+constexpr std::size_t kMaxBoxes = 150;
+
+/// In the overlay's coordinates; not finite for a point behind the camera.
+Vec2 to_pixel(const MeshView& view, const Vec3& world_point) {
+  const Vec3 point = view.world_from_camera.inverse() * world_point;
+  if (point.z() < 0.05) return Vec2::Constant(NAN);
+  return view.camera.project(point).array() + 0.5;
+}
+
+std::string path_overlay(const Trajectory& trajectory, const MeshView& view) {
+  std::vector<Vec2> pixels;
+  for (const StampedPose& pose : trajectory) {
+    pixels.push_back(to_pixel(view, pose.world_from_body.translation()));
+  }
+  return polyline(thin_path(pixels), "route");
+}
+
+bool is_in_view(const MapObject& object, const MeshView& view, const cv::Mat1f& depth) {
+  const Vec2 pixel = to_pixel(view, object.position);
+  if (!(pixel.minCoeff() >= 0 && pixel.x() < depth.cols && pixel.y() < depth.rows)) return false;
+  const double nearest =
+      (view.world_from_camera.inverse() * object.position).z() - object.size.norm();
+  return nearest < 1 + depth(static_cast<int>(pixel.y()), static_cast<int>(pixel.x()));
+}
+
+std::string object_overlay(const std::vector<MapObject>& objects, const MeshView& view,
+                           const cv::Mat1f& depth) {
+  // One stroke over all twelve edges; the bits of a number are a corner's sides.
+  constexpr std::array kStroke{0, 1, 3, 2, 0, 4, 5, 1, 5, 7, 3, 7, 6, 2, 6, 4};
+  std::string boxes;
+  std::string labels;
+  std::size_t count = 0;
+  for (const MapObject& object : objects) {
+    if (!is_in_view(object, view, depth) || ++count > kMaxBoxes) continue;
+    std::vector<Vec2> stroke;
+    for (const int corner : kStroke) {
+      const Vec3 side = Vec3(corner & 1, corner >> 1 & 1, corner >> 2).array() - 0.5;
+      stroke.push_back(
+          to_pixel(view, object.position + object.axes * side.cwiseProduct(object.size)));
+    }
+    const Vec2 centre = to_pixel(view, object.position);
+    boxes += polyline(stroke, "box");
+    labels += fmt::format("<text class=label x='{:.0f}' y='{:.0f}'>{}</text>", centre.x(),
+                          centre.y(), escape(object.class_name));
+  }
+  return boxes + labels;
+}
+
+std::string mesh_picture(const RunResult& result, const RunFigures& figures, const MeshView& view,
+                         bool with_path) {
+  const MeshPicture drawn = render_mesh(*result.mesh, view);
+  return picture(encode_jpeg(drawn.colour, kJpegQuality), "jpeg", drawn.colour.size(),
+                 (with_path ? path_overlay(result.trajectory, view) : "") +
+                     object_overlay(figures.objects, view, drawn.depth));
+}
+
+/// The way that the first camera mostly looked: the surface was mapped from that side.
+double main_heading(const RunResult& result) {
+  if (result.rig.cameras.empty()) return 0;
+  const Vec3 axis = result.rig.cameras[0].body_from_camera.so3() * Vec3::UnitZ();
+  Vec3 sum = Vec3::Zero();
+  for (const StampedPose& pose : result.trajectory) sum += pose.world_from_body.so3() * axis;
+  sum = level_from_world(result.up) * sum;
+  return std::atan2(sum.y(), sum.x());
+}
+
+/// An even sample of the surface below `cut`, in which the path counts for as much.
+std::vector<Eigen::Vector3f> points_to_show(const RunResult& result, double cut) {
+  constexpr std::size_t kSamples = 8000;
+  std::vector<Eigen::Vector3f> points;
+  const std::vector<Eigen::Vector3f>& vertices = result.mesh->vertices;
+  for (std::size_t i = 0; i < vertices.size(); i += vertices.size() / kSamples + 1) {
+    if (result.up.dot(vertices[i].cast<double>()) <= cut) points.push_back(vertices[i]);
+  }
+  const Trajectory& path = result.trajectory;
+  for (std::size_t i = 0, count = path.empty() ? 0 : points.size() + 1; i < count; ++i) {
+    points.emplace_back(path[i * path.size() / count].world_from_body.translation().cast<float>());
+  }
+  return points;
+}
+
+}  // namespace
+
+std::string mesh_cards(const RunResult& result, const RunFigures& figures) {
+  constexpr double kHeadroom = 1.5;  // m above the path's top; beams and lamps would hide the floor
+  constexpr double kPi = std::numbers::pi;
+  const cv::Size large(1280, 720);
+  const cv::Size small(720, 480);
+  if (!result.mesh || result.mesh->triangles.empty()) return {};
+  double cut = result.trajectory.empty() ? INFINITY : -INFINITY;
+  for (const StampedPose& pose : result.trajectory) {
+    cut = std::max(cut, result.up.dot(pose.world_from_body.translation()) + kHeadroom);
+  }
+  const std::vector<Eigen::Vector3f> points = points_to_show(result, cut);
+  const auto from_outside = [&](double heading, double pitch, cv::Size size) {
+    MeshView view = overview(points, result.up, heading, pitch, size);
+    view.cut = cut;
+    return mesh_picture(result, figures, view, true);
+  };
+  const double heading = main_heading(result);
+  std::string cards =
+      card("Map <small>with the path and the objects; near walls are left out</small>",
+           from_outside(heading + 0.3, 0.62, large), true) +
+      card("Map from above", from_outside(kPi / 2, kPi / 2, small));
+  if (result.trajectory.empty() || result.rig.cameras.empty()) return cards;
+
+  const StampedPose& halfway = result.trajectory[result.trajectory.size() / 2];
+  const double focal = 0.6 * small.width;
+  const MeshView on_board{
+      .camera = {small.width, small.height, focal, focal, small.width / 2.0, small.height / 2.0},
+      .world_from_camera = halfway.world_from_body * result.rig.cameras[0].body_from_camera,
+      .up = result.up};
+  return cards + card("Map from the first camera <small>halfway through the run</small>",
+                      mesh_picture(result, figures, on_board, false));
+}
+
+std::string grid_card(const RunResult& result) {
+  constexpr double kMaxSide = 1500;  // px
+  if (!result.grid || result.grid->cells.empty()) return {};
+  const FloorGrid& grid = *result.grid;
+  cv::Mat1b image(grid.height, grid.width);
+  std::ranges::transform(grid.cells, image.data, [](Occupancy cell) -> std::uint8_t {
+    return cell == Occupancy::kFree ? 255 : cell == Occupancy::kOccupied ? 30 : 200;
+  });
+  cv::flip(image, image, 0);
+  if (const double shrink = std::max(grid.width, grid.height) / kMaxSide; shrink > 1) {
+    const cv::Size size(cvCeil(grid.width / shrink), cvCeil(grid.height / shrink));
+    cv::resize(image, image, size, 0, 0, cv::INTER_AREA);
+  }
+  const Vec2 extent = Vec2(grid.width, grid.height) * grid.resolution;
+  std::vector<Vec2> path;
+  for (const StampedPose& pose : result.trajectory) {
+    const Vec2 share =
+        (pose.world_from_body.translation().head<2>() - grid.origin).cwiseQuotient(extent);
+    path.emplace_back(share.x() * image.cols, (1 - share.y()) * image.rows);
+  }
+  return card(
+      fmt::format("Floor grid <small>{:.1f} &times; {:.1f} m; white is free, black occupied, "
+                  "grey unknown</small>",
+                  extent.x(), extent.y()),
+      picture(encode_png(image), "png", image.size(), polyline(thin_path(path), "orange")));
+}
+
+}  // namespace sigmaslam::report
