@@ -1,6 +1,7 @@
 #include "io/image_file.h"
 
 #include <opencv2/imgproc.hpp>
+#include <span>
 
 #include "base/error.h"
 #include "io/files.h"
@@ -28,15 +29,14 @@ cv::Mat with_channels(const cv::Mat& image, int channels) {
 }  // namespace
 
 void swap_byte_order(cv::Mat& image) {
-  const int count = image.cols * image.channels();
-  for (int y = 0; y < image.rows; ++y) {
-    if (image.elemSize1() == 2) {
-      auto* row = image.ptr<std::uint16_t>(y);
-      for (int x = 0; x < count; ++x) row[x] = __builtin_bswap16(row[x]);
-    } else if (image.elemSize1() == 4) {
-      auto* row = image.ptr<std::uint32_t>(y);
-      for (int x = 0; x < count; ++x) row[x] = __builtin_bswap32(row[x]);
-    }
+  CV_Assert(image.isContinuous());
+  const std::size_t count = image.total() * image.channels();
+  if (image.elemSize1() == 2) {
+    for (auto& sample : std::span(image.ptr<std::uint16_t>(), count))
+      sample = __builtin_bswap16(sample);
+  } else if (image.elemSize1() == 4) {
+    for (auto& sample : std::span(image.ptr<std::uint32_t>(), count))
+      sample = __builtin_bswap32(sample);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "io/bag/bag_sensors.h"
 #include "io/detection_file.h"
 #include "io/folders/folders.h"
 #include "io/stream/frame_assembler.h"
@@ -16,7 +17,8 @@ Sensors find_sensors(const RecordingRequest& request) {
     throw InputError(request.path, error ? error.message() : "there is no such file or folder");
   }
   const Calibration given = read_calibration(request.calibration);
-  for (const auto open : {open_euroc, open_tum_rgbd}) {
+  for (const auto open :
+       {open_euroc, open_tum_rgbd, open_kitti_odometry, open_kitti_raw, open_bag}) {
     if (auto sensors = open(request, given)) return *std::move(sensors);
   }
   throw InputError(request.path,
@@ -31,7 +33,8 @@ class MergedRecording final : public Recording {
   MergedRecording(Sensors sensors, const InputOptions& options)
       : sensors_(std::move(sensors)), frames_(sensors_, options, skips_) {
     sensors_.rig.cameras[0].has_depth = sensors_.depth.has_value();
-    if (sensors_.imu) imu_.emplace(*std::move(sensors_.imu), skips_, "imu_samples");
+    if (sensors_.imu)
+      imu_ = std::make_unique<OrderedStream<ImuSample>>(*sensors_.imu, skips_, "imu_samples");
     warn_of_unused_bits(options.image_bits);
   }
 
@@ -45,6 +48,7 @@ class MergedRecording final : public Recording {
   [[nodiscard]] std::optional<std::size_t> frame_count() const override {
     return sensors_.frame_count;
   }
+  [[nodiscard]] const std::string& body_frame() const override { return sensors_.body_frame; }
   [[nodiscard]] const Skips& skips() const override { return skips_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const override {
     return sensors_.warnings;
@@ -81,7 +85,7 @@ class MergedRecording final : public Recording {
   Sensors sensors_;
   Skips skips_;
   FrameAssembler frames_;
-  std::optional<OrderedStream<ImuSample>> imu_;
+  std::unique_ptr<OrderedStream<ImuSample>> imu_;
   std::optional<DetectionFile> detections_;
   std::optional<PendingFrame> frame_;
 };

@@ -12,6 +12,7 @@
 #include "base/skips.h"
 #include "data/frame.h"
 #include "data/imu_sample.h"
+#include "data/trajectory.h"
 #include "geometry/rig.h"
 #include "io/input_options.h"
 
@@ -59,6 +60,9 @@ class Recording {
   /// For people: "EuRoC", "TUM RGB-D" and so on.
   [[nodiscard]] virtual std::string format() const = 0;
 
+  /// The body's name in a bag's tf tree; empty for a folder.
+  [[nodiscard]] virtual const std::string& body_frame() const = 0;
+
   /// For a progress bar. Frames that turn out to be bad may be in it.
   [[nodiscard]] virtual std::optional<std::size_t> frame_count() const = 0;
 
@@ -78,5 +82,10 @@ class Recording {
 /// Finds the format and the sensors. Never opens ground truth. Throws InputError, also for a
 /// detection file that matches no frame.
 std::unique_ptr<Recording> open_recording(const RecordingRequest& request);
+
+/// The poses of the recording's body, for `--poses`: from a TUM or EuRoC file, or from a bag's
+/// Odometry, PoseStamped or tf messages.
+Trajectory read_poses(const std::filesystem::path& path, const Recording& recording,
+                      const InputOptions& options);
 
 }  // namespace sigmaslam

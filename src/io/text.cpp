@@ -41,6 +41,11 @@ std::optional<Stamp> parse_nanoseconds(std::string_view text) {
   return std::llround(*real);
 }
 
+std::string printable(std::string_view text) {
+  const std::string quoted = fmt::format("{:?}", text);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 80;
   return fmt::format("{:?}{}", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");

@@ -32,6 +32,9 @@ std::optional<Number> parse_number(std::string_view text) {
 /// A whole number of nanoseconds, in plain or exponent form.
 std::optional<Stamp> parse_nanoseconds(std::string_view text);
 
+/// With control characters and broken UTF-8 escaped.
+std::string printable(std::string_view text);
+
 /// A piece of a user's file for a message: in quotes, short, and safe to print.
 std::string excerpt(std::string_view text);
 

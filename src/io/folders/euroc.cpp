@@ -16,18 +16,13 @@ namespace fs = std::filesystem;
 
 std::vector<std::string> camera_folders(const fs::path& root) {
   std::vector<std::string> names;
-  for (const fs::path& entry : list_folder(root)) {
-    const std::string name = entry.filename().string();
+  for (const fs::path& folder : list_folder(root)) {
+    const std::string name = folder.filename().string();
     if (lower_case(name).starts_with("cam") && parse_number<unsigned>(name.substr(3))) {
       names.push_back(name);
     }
   }
   return names;
-}
-
-/// A file that must be there; opening it says so if it is not.
-fs::path entry(const fs::path& folder, std::string_view name) {
-  return find_entry(folder, name).value_or(folder / name);
 }
 
 Reading<ImuSample> parse_sample(const TableReader& row) {

@@ -22,11 +22,13 @@ std::string file_name(const TableReader& table) {
 
 }  // namespace
 
+std::filesystem::path entry(const std::filesystem::path& folder, std::string_view name) {
+  return find_entry(folder, name).value_or(folder / name);
+}
+
 StoredImage stored_file(Stamp stamp, const std::filesystem::path& file) {
-  return {
-      stamp, file.filename().string(), file.string(), [file] {
-        return read_image(find_entry(file.parent_path(), file.filename().native()).value_or(file));
-      }};
+  return {stamp, file.filename().string(), file.string(),
+          [file] { return read_image(entry(file.parent_path(), file.filename().native())); }};
 }
 
 Source<StoredImage> list_images(const std::filesystem::path& table,

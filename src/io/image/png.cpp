@@ -2,15 +2,99 @@
 
 #include <cstring>
 #include <memory>
+#include <opencv2/imgproc.hpp>
 
 #include "base/error.h"
+#include "io/byte_reader.h"
 #include "io/image/codecs.h"
+#include "io/image/png_filters.h"
 #include "io/image_file.h"
+#include "io/limits.h"
 
 namespace sigmaslam {
 namespace {
 
-enum ColourType : std::uint8_t { kGrey = 0, kRgb = 2 };
+enum ColourType : std::uint8_t { kGrey = 0, kRgb = 2, kRgba = 6 };
+
+// Deflate, the usual filters, no interlacing.
+constexpr std::string_view kPlainMethods("\0\0\0", 3);
+
+struct Chunk {
+  std::string_view type;
+  std::string_view data;
+};
+
+std::uint32_t big_endian(ByteReader& bytes) {
+  return __builtin_bswap32(bytes.get<std::uint32_t>());
+}
+
+Chunk take_chunk(ByteReader& png) {
+  const std::uint64_t size = big_endian(png);
+  const std::string_view checked = png.take(4 + size);
+  const bool critical = (checked[0] & 0x20) == 0;
+  if (big_endian(png) != libdeflate_crc32(0, checked.data(), checked.size()) && critical) {
+    throw InputError("a checksum is wrong");
+  }
+  return {checked.substr(0, 4), checked.substr(4)};
+}
+
+std::string gather_pixel_data(ByteReader& png) {
+  std::string deflated;
+  deflated.reserve(png.rest().size());
+  for (Chunk chunk = take_chunk(png); chunk.type != "IEND"; chunk = take_chunk(png)) {
+    if (chunk.type == "IDAT") deflated += chunk.data;
+  }
+  return deflated;
+}
+
+void inflate(std::string_view deflated, cv::Mat1b& rows) {
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
+      libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
+  if (!inflater) throw std::bad_alloc();
+  if (libdeflate_zlib_decompress(inflater.get(), deflated.data(), deflated.size(), rows.data,
+                                 rows.total(), nullptr) != LIBDEFLATE_SUCCESS) {
+    throw InputError("its pixel data are corrupt");
+  }
+}
+
+cv::Mat decode_pixels(std::string_view deflated, int width, int height, int type) {
+  constexpr int kLastFilter = 4;
+  constexpr std::size_t kMostInflation = 1032;  // the best that deflate can do
+  const int row_bytes = width * CV_ELEM_SIZE(type);
+  if (static_cast<std::size_t>(row_bytes) * height > kMostInflation * deflated.size()) {
+    throw InputError("it has too little pixel data for its size");
+  }
+  cv::Mat1b rows(height, row_bytes + 1);  // each starts with its filter
+  inflate(deflated, rows);
+  cv::Mat image(height, width, type);
+  const std::vector<std::uint8_t> zeros(row_bytes);
+  for (int y = 0; y < height; ++y) {
+    if (rows(y, 0) > kLastFilter) throw InputError("a row has an unknown filter");
+    unfilter_png_row(rows(y, 0), image.elemSize(), &rows(y, 1),
+                     y == 0 ? zeros.data() : image.ptr(y - 1), image.ptr(y), row_bytes);
+  }
+  swap_byte_order(image);
+  if (image.channels() == 4) cv::cvtColor(image, image, cv::COLOR_RGBA2RGB);
+  return image;
+}
+
+/// An empty image for the kinds that cameras do not write.
+cv::Mat decode_common_png(std::string_view bytes) {
+  ByteReader png(bytes.substr(kPngSignature.size()));
+  const Chunk first = take_chunk(png);
+  if (first.type != "IHDR") throw InputError("it has no header");
+  ByteReader header(first.data);
+  const std::uint32_t width = big_endian(header);
+  const std::uint32_t height = big_endian(header);
+  limits::check_image_size(width, height);
+  const int bits = header.get<std::uint8_t>();
+  const int colour = header.get<std::uint8_t>();
+  const int channels = colour == kGrey ? 1 : colour == kRgb ? 3 : colour == kRgba ? 4 : 0;
+  const bool common = channels > 0 && (bits == 8 || (bits == 16 && channels < 4));
+  if (!common || header.rest() != kPlainMethods) return {};
+  return decode_pixels(gather_pixel_data(png), static_cast<int>(width), static_cast<int>(height),
+                       CV_MAKETYPE(bits == 8 ? CV_8U : CV_16U, channels));
+}
 
 void append_big_endian(std::string& bytes, std::uint32_t value) {
   for (int shift = 24; shift >= 0; shift -= 8) bytes += static_cast<char>(value >> shift);
@@ -25,7 +109,14 @@ void append_chunk(std::string& png, std::string_view type, std::string_view data
 
 }  // namespace
 
-cv::Mat decode_png(std::string_view bytes) { return decode_png_with_libpng(bytes); }
+cv::Mat decode_png(std::string_view bytes) {
+  try {
+    const cv::Mat image = decode_common_png(bytes);
+    return image.empty() ? decode_png_with_libpng(bytes) : image;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("bad PNG: {}", error.what()));
+  }
+}
 
 std::string encode_png(const cv::Mat& image) {
   CV_Assert(image.channels() == 1 || image.channels() == 3);
@@ -57,7 +148,7 @@ std::string encode_png(const cv::Mat& image) {
   append_big_endian(header, image.rows);
   header += static_cast<char>(8 * image.elemSize1());
   header += static_cast<char>(image.channels() == 1 ? kGrey : kRgb);
-  header.append(3, '\0');  // deflate, the usual filters, no interlacing
+  header += kPlainMethods;
   std::string png(kPngSignature);
   append_chunk(png, "IHDR", header);
   append_chunk(png, "IDAT", deflated);

@@ -44,13 +44,11 @@ class LibpngReader {
  private:
   static void read(png_structp png, png_bytep into, std::size_t count) {
     auto& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
-    if (count > rest.size()) png_error(png, "it is cut short");
+    if (count > rest.size()) png_error(png, "it ends too soon");
     std::memcpy(into, rest.data(), count);
     rest.remove_prefix(count);
   }
-  static void fail(png_structp /*png*/, const char* cause) {
-    throw InputError(fmt::format("bad PNG: {}", cause));
-  }
+  static void fail(png_structp /*png*/, const char* cause) { throw InputError(cause); }
   static void ignore(png_structp /*png*/, const char* /*warning*/) {}
 
   std::string_view rest_;

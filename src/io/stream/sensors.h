@@ -38,6 +38,7 @@ struct DepthSource {
 struct Sensors {
   std::string format;
   Rig rig;
+  std::string body_frame;
   std::vector<Source<StoredImage>> cameras;  // one for each of the rig's
   std::optional<Source<ImuSample>> imu;
   std::optional<DepthSource> depth;  // of the first camera

@@ -1,0 +1,121 @@
+#include "io/bag/bag_file.h"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+
+#include "io/limits.h"
+
+namespace sigmaslam {
+namespace {
+
+void check_record_size(std::uint64_t size) {
+  if (size <= limits::kRecordBytes) return;
+  throw InputError(
+      fmt::format("a record claims {} bytes; the limit is {}", size, limits::kRecordBytes));
+}
+
+}  // namespace
+
+void Block::tally(std::uint32_t channel, Stamp log_time) {
+  Share& share = shares[channel];
+  share.first_log_time = share.count++ == 0 ? log_time : std::min(share.first_log_time, log_time);
+}
+
+void BagFile::add_channel(std::uint32_t id, Channel channel) {
+  constexpr std::size_t kLongestName = 1024;
+  if (channel.topic.size() > kLongestName || channel.type.size() > kLongestName) {
+    throw InputError(fmt::format("a topic or type has a name of over {} bytes", kLongestName));
+  }
+  if (channels.size() >= limits::kChannels) {
+    throw InputError(fmt::format("it has more channels than the limit of {}", limits::kChannels));
+  }
+  channels.try_emplace(id, std::move(channel));
+}
+
+std::string_view ChunkedFile::view(std::uint64_t offset, std::uint64_t count) {
+  constexpr std::uint64_t kLeastRead = 4096;
+  check_record_size(count);
+  if (offset > file_.size() || count > file_.size() - offset) throw InputError("it ends too soon");
+  if (offset < window_offset_ || offset + count > window_offset_ + window_.size()) {
+    window_ = file_.read(offset, std::max(count, kLeastRead));
+    window_offset_ = offset;
+  }
+  return std::string_view(window_).substr(offset - window_offset_, count);
+}
+
+void ChunkedFile::add_chunk(Block chunk) {
+  chunk.cut_off = chunk.end > file_.size() || chunk.end < chunk.begin;
+  if (chunk.cut_off) chunk.end = file_.size();
+  check_record_size(chunk.end - chunk.begin);
+  check_record_size(chunk.unpacked_size);
+  if (chunk.cut_off) fault = fmt::format("the chunk at byte {} ends too soon", chunk.begin);
+  blocks.push_back(std::move(chunk));
+  last_is_loose_ = false;
+}
+
+void ChunkedFile::add_loose_message(std::uint64_t begin, std::uint64_t end, std::uint32_t channel,
+                                    Stamp log_time) {
+  check_record_size(end - begin);
+  if (end > file_.size()) throw InputError("it ends too soon");
+  if (!last_is_loose_ || end - blocks.back().begin > limits::kMegabyte) blocks.push_back({begin});
+  last_is_loose_ = true;
+  Block& block = blocks.back();
+  block.end = end;
+  block.unpacked_size = end - block.begin;
+  block.tally(channel, log_time);
+}
+
+Block& ChunkedFile::indexed_chunk() {
+  if (blocks.empty() || last_is_loose_) throw InputError("an index follows no chunk");
+  return blocks.back();
+}
+
+void ChunkedFile::load(const Block& block, LoadedBlock& loaded) {
+  loaded.bytes = file_.read(block.begin, block.end - block.begin);
+  if (block.compression != Compression::kNone) {
+    loaded.bytes = decompress(block.compression, loaded.bytes, block.unpacked_size);
+  }
+  const std::string& bytes = loaded.bytes;
+  if (!block.cut_off && bytes.size() != block.unpacked_size) {
+    throw InputError(fmt::format("it has {} bytes, not the {} that it claims", bytes.size(),
+                                 block.unpacked_size));
+  }
+  if (!block.cut_off && block.checksum != 0 &&
+      block.checksum != libdeflate_crc32(0, bytes.data(), bytes.size())) {
+    throw InputError("its checksum is wrong");
+  }
+  try {
+    for (std::string_view rest = bytes; !rest.empty();) take_record(rest, loaded);
+  } catch (const InputError&) {
+    if (!block.cut_off) throw;
+  }
+}
+
+void ChunkedFile::walk(std::uint64_t offset) {
+  try {
+    while (offset < file_.size() && fault.empty()) offset = walk_record(offset);
+  } catch (const InputError& error) {
+    fault = fmt::format("at byte {}: {}", offset, error.what());
+  }
+  window_.clear();
+
+  const auto unknown = [&](const auto& share) { return !channels.contains(share.first); };
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    Block& block = blocks[i];
+    const bool index_may_be_cut = !closed && i + 1 == blocks.size();
+    if (!block.shares.empty() && !index_may_be_cut && std::ranges::none_of(block.shares, unknown))
+      continue;
+    try {
+      LoadedBlock loaded;
+      load(block, loaded);
+      block.shares.clear();
+      for (const auto& entry : loaded.entries) block.tally(entry.channel, entry.log_time);
+    } catch (const InputError& error) {
+      fault = fmt::format("the chunk at byte {}: {}", block.begin, error.what());
+      blocks.resize(i);
+    }
+  }
+}
+
+}  // namespace sigmaslam

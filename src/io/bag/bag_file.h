@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "io/bag/decompress.h"
+#include "io/files.h"
+
+namespace sigmaslam {
+
+enum class Serialisation { kRos1, kCdr, kOther };
+
+struct Channel {
+  std::string topic;
+  std::string type;  // as the file spells it
+  Serialisation serialisation = Serialisation::kOther;
+};
+
+/// Messages that are read together: a chunk, or a run of about a megabyte.
+struct Block {
+  struct Share {
+    std::size_t count = 0;
+    Stamp first_log_time = 0;
+  };
+
+  std::uint64_t begin = 0;  // bytes of the file, or rows of a database
+  std::uint64_t end = 0;
+  Compression compression = Compression::kNone;
+  std::uint64_t unpacked_size = 0;
+  std::uint32_t checksum = 0;             // CRC-32 of the unpacked bytes; 0 if there is none
+  bool cut_off = false;                   // the file ends inside it
+  std::map<std::uint32_t, Share> shares;  // by channel
+
+  void tally(std::uint32_t channel, Stamp log_time);
+};
+
+struct LoadedBlock {
+  struct Entry {
+    std::uint32_t channel = 0;
+    Stamp log_time = 0;
+    std::string_view data;  // in `bytes`
+  };
+
+  std::string bytes;
+  std::vector<Entry> entries;
+};
+
+/// One file of a bag. Opening it walks the headers of its records and trusts no summary at the end,
+/// so a file that lost its end is read like any other.
+class BagFile {
+ public:
+  virtual ~BagFile() = default;
+
+  /// Throws InputError with the bare cause.
+  virtual void load(const Block& block, LoadedBlock& loaded) = 0;
+
+  std::string format;
+  std::map<std::uint32_t, Channel> channels;
+  std::vector<Block> blocks;
+  bool closed = false;  // its writer finished it
+  std::string fault;    // why the walk stopped early, if it did
+
+ protected:
+  void add_channel(std::uint32_t id, Channel channel);
+};
+
+/// What ROS 1 bags and MCAP share: a row of records, some of them chunks of more records.
+class ChunkedFile : public BagFile {
+ public:
+  void load(const Block& block, LoadedBlock& loaded) final;
+
+ protected:
+  explicit ChunkedFile(const std::filesystem::path& path) : file_(path) {}
+
+  /// Calls walk_record() from `offset` on, then looks into the chunks that no index describes.
+  void walk(std::uint64_t offset);
+
+  /// Notes the record at `offset`, and gives the offset of the next.
+  virtual std::uint64_t walk_record(std::uint64_t offset) = 0;
+
+  /// Takes one record from the front of a block's bytes.
+  virtual void take_record(std::string_view& bytes, LoadedBlock& loaded) = 0;
+
+  /// Lasts until the next call. Throws InputError past the end of the file or the limit.
+  std::string_view view(std::uint64_t offset, std::uint64_t count);
+
+  /// Notes a chunk. Its end may lie past the file's.
+  void add_chunk(Block chunk);
+
+  /// Notes a message that lies in no chunk.
+  void add_loose_message(std::uint64_t begin, std::uint64_t end, std::uint32_t channel,
+                         Stamp log_time);
+
+  /// The chunk that an index record describes.
+  Block& indexed_chunk();
+
+  [[nodiscard]] const InputFile& file() const { return file_; }
+
+ private:
+  InputFile file_;
+  std::string window_;
+  std::uint64_t window_offset_ = 0;
+  bool last_is_loose_ = false;
+};
+
+constexpr std::string_view kRos1Magic = "#ROSBAG V2.0\n";
+constexpr std::string_view kMcapMagic = "\x89MCAP0\r\n";
+constexpr std::string_view kSqliteMagic = "SQLite format 3";
+
+std::unique_ptr<BagFile> open_ros1_file(const std::filesystem::path& path);
+std::unique_ptr<BagFile> open_mcap_file(const std::filesystem::path& path);
+std::unique_ptr<BagFile> open_sqlite_file(const std::filesystem::path& path);
+
+}  // namespace sigmaslam
