@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <nlohmann/json.hpp>
+
 namespace sigmaslam::report {
 namespace {
 
@@ -57,8 +59,11 @@ std::string base64(std::string_view bytes) {
 }  // namespace
 
 std::string escape(std::string_view text) {
+  using nlohmann::json;
+  const std::string valid =
+      json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
   std::string escaped;
-  for (const char c : text) {
+  for (const char c : valid) {
     if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
       escaped += c;
     } else {

@@ -10,7 +10,7 @@
 
 namespace sigmaslam::report {
 
-/// Users' text, as text in HTML or SVG. Bytes that are not UTF-8 pass; a browser shows them as �.
+/// Users' text, as text in HTML or SVG. Bytes that are not UTF-8 become U+FFFD.
 std::string escape(std::string_view text);
 
 /// A titled box of the page. `title` and `body` are markup; an empty body gives nothing.

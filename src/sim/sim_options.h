@@ -29,7 +29,7 @@ struct SimOptions {
   std::string motion = "handheld";
   double speed = 1.2;
   double shake = 1;
-  double gaze = 50;
+  double gaze = 60;
   double rest = 1;
   Episode parked;
 

@@ -67,7 +67,7 @@ cv::Mat1b draw(Pattern pattern, Random& random) {
   }
   cv::Mat1b image(kSide, kSide, kMidGrey);
   if (pattern == Pattern::kPlaster) scatter_shapes(image, 12, 0.006, random);
-  if (pattern == Pattern::kShapes) scatter_shapes(image, 128, 0.3, random);
+  if (pattern == Pattern::kShapes) scatter_shapes(image, 160, 0.14, random);
   if (pattern == Pattern::kBricks) lay_blocks(image, {64, 32}, 3, 240, random);
   if (pattern == Pattern::kPlanks) {
     lay_blocks(image, {160, 32}, 2, 10, random);

@@ -118,12 +118,13 @@ void Tracer::trace(const Viewpoint& viewpoint, std::span<const Ray> rays,
 Colour Tracer::shade(const Face& face, const Vector3f& point, const Vector3f& direction,
                      float footprint) const {
   constexpr float kMaxSamples = 4;
+  constexpr float kLensBlur = 1.3F;   // px; a filter only one pixel wide still aliases
   constexpr float kPositive = 16384;  // texels: whole tiles, more than a room's length
   const Paint& paint = face.paint;
   const Texture& texture = textures_[static_cast<int>(paint.pattern)];
   Vector2f at = paint.texels_per_metre * (face.tangents * point) + paint.offset;
   at.array() += kPositive;
-  const float minor = footprint * paint.texels_per_metre;
+  const float minor = kLensBlur * footprint * paint.texels_per_metre;
   const float major = minor / std::max(std::abs(face.normal.dot(direction)), 0.02F);
   const float width = std::max({1.0F, minor, major / kMaxSamples});
   const auto samples = static_cast<int>(major / width + 0.6F);

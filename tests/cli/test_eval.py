@@ -1,6 +1,10 @@
 """`sigmaslam eval trajectory`, against evo and against errors of a known covariance."""
 
 import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -136,3 +140,25 @@ def test_bad_input_is_named(sigmaslam, tmp_path, estimate, truth):
         ((estimate,), "a truth"),
     ]:
         assert message in sigmaslam("eval", *arguments, status=2).stderr
+
+
+def test_a_folder_of_sequences_gives_a_table(sigmaslam, tmp_path, estimate, truth):
+    for name in ("first", "second"):
+        result = tmp_path / "results" / name
+        result.mkdir(parents=True)
+        (tmp_path / "data" / name).mkdir(parents=True)
+        shutil.copy(truth, tmp_path / "data" / name)
+        shutil.copy(truth, result / "trajectory.tum")
+        (result / "summary.json").write_text('{"counts": {"frames": 8, "poses": 6}}')
+    shutil.copy(estimate, tmp_path / "results/first/trajectory_causal.tum")
+    tool = Path(__file__).parents[2] / "tools/evaluate_sequences.py"
+    command = [sys.executable, tool, "data", "--out", "results", "--score-only"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    centimetres = 100 * scores(sigmaslam, estimate, truth)["ate_rmse_m"]
+    assert done.stdout.splitlines()[2:] == [
+        f"| first | {centimetres:.2f} | 0.00 | 75.0% |",
+        "| second | failed | 0.00 |  |",
+        "| Mean | failed | 0.00 |  |",
+    ]
+    assert done.returncode == 1
+    assert "second/trajectory_causal.tum" in done.stderr

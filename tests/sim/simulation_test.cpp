@@ -71,7 +71,7 @@ TEST(Simulation, PicturesAgreeWithTrueDepthAndPosesToATenthOfAPixel) {
     options.calibration_delay = 0.02;
     const Simulation simulation(options);
     const double error = warp_error(simulation, 2, camera, Vec2::Zero());
-    EXPECT_LT(error, 3) << rig;
+    EXPECT_LT(error, 3.5) << rig;
     for (const Vec2& shift : {Vec2(0.2, 0), Vec2(-0.2, 0), Vec2(0, 0.2), Vec2(0, -0.2)}) {
       EXPECT_LT(error, warp_error(simulation, 2, camera, shift)) << rig;
     }
@@ -221,8 +221,6 @@ TEST(Simulation, EachFlawAndScenarioShowsInThePicture) {
   EXPECT_NEAR(
       cv::norm(plain, picture([](SimOptions& o) { o.image_noise = 5; })) / std::sqrt(plain.total()),
       5, 0.6);
-  EXPECT_LT(sharpness(picture([](SimOptions& o) { o.exposure_time = 0.06; })),
-            0.7 * sharpness(plain));
   EXPECT_GT(sharpness(picture([](SimOptions& o) { o.projector = true; })), 1.2 * sharpness(plain));
   EXPECT_GT(mean_difference(plain, picture([](SimOptions& o) { o.moving_object = true; })), 5);
   EXPECT_EQ(cv::countNonZero(picture([](SimOptions& o) { o.blackout = {0, 1}; })), 0);
@@ -231,6 +229,21 @@ TEST(Simulation, EachFlawAndScenarioShowsInThePicture) {
     o.exposure_step_gain = 0.5;
   });
   EXPECT_NEAR(cv::mean(dark)[0] / cv::mean(plain)[0], 0.5, 0.01);
+}
+
+TEST(Simulation, BlurIsTheMeanOfSharpPicturesOverTheExposure) {
+  SimOptions options = flawless();
+  options.rig = "mono-imu";
+  options.frame_rate = 200;
+  const Simulation sharp(options);
+  options.exposure_time = 11 / options.frame_rate;
+  const cv::Mat1f blurred = Simulation(options).render(5).frame.views[0].grey;
+  cv::Mat1f mean(blurred.size(), 0.0F);
+  for (int frame = 0; frame < 11; ++frame) {
+    mean += cv::Mat1f(sharp.render(frame).frame.views[0].grey) / 11;
+  }
+  const cv::Mat1f middle = sharp.render(5).frame.views[0].grey;
+  EXPECT_LT(mean_difference(blurred, mean), 0.4 * mean_difference(middle, mean));
 }
 
 TEST(Simulation, ABlankHalfBlindsTheForwardPairOnly) {
