@@ -21,9 +21,9 @@ namespace {
 
 constexpr int kSamplesPerPair = 4000;
 constexpr double kErrorCap = 4;  // px; else a few wild matches would decide the whole fit
-constexpr double kWithinTwoSigma = 0.94;
+constexpr double kWithinTwoSigma = 0.95;
 
-using Weights = Mat<kSigmaCues + 1, 1>;
+using Weights = Mat<SigmaCues::kCount + 1, 1>;
 
 struct Sample {
   Weights log_cues;  // after a leading 1
@@ -34,13 +34,14 @@ using Samples = std::vector<Sample>;
 void add_pair(const cv::Mat1b& left, const cv::Mat1b& right, const cv::Mat1f& truth, int count,
               Samples& samples) {
   const MatchEvidence evidence = StereoMatcher(count).gather_evidence(left, right);
-  const auto cues = sigma_cues(evidence);
+  const SigmaCues cues(evidence);
   Random random(samples.size());
   for (int i = 0; i < kSamplesPerPair; ++i) {
     const int at = random.below(static_cast<int>(left.total()));
     if (truth(at) == 0 || evidence.fit.disparity(at) == kUnknownDisparity) continue;
     Sample sample{Weights::Ones(), std::abs(evidence.fit.disparity(at) - truth(at))};
-    for (int cue = 0; cue < kSigmaCues; ++cue) sample.log_cues[cue + 1] = std::log(cues[cue](at));
+    for (int cue = 0; cue < SigmaCues::kCount; ++cue)
+      sample.log_cues[cue + 1] = std::log(cues.at(at)[cue]);
     samples.push_back(sample);
   }
 }
@@ -95,7 +96,7 @@ Samples simulated_samples() {
 Weights fit(const Samples& samples) {
   Weights weights = Weights::Zero();
   for (int iteration = 0; iteration < 30; ++iteration) {
-    Mat<kSigmaCues + 1, kSigmaCues + 1> hessian = decltype(hessian)::Zero();
+    Mat<SigmaCues::kCount + 1, SigmaCues::kCount + 1> hessian = decltype(hessian)::Zero();
     Weights descent = Weights::Zero();
     for (const auto& [cues, error] : samples) {
       const double ratio = std::min(error, kErrorCap) / std::exp(weights.dot(cues));

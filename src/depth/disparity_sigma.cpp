@@ -1,6 +1,5 @@
 #include "depth/disparity_sigma.h"
 
-#include <algorithm>
 #include <bit>
 #include <opencv2/imgproc.hpp>
 
@@ -10,8 +9,8 @@ namespace sigmaslam {
 namespace {
 
 // As bench/depth_fit.cpp prints them.
-constexpr float kLog2Gain = 3.0F;
-constexpr std::array<float, kSigmaCues> kPowers{-0.8F, 0.3F, -0.2F, 0.2F, 0.1F, 0.0F};
+constexpr float kLog2Gain = -2.15F;
+constexpr std::array<float, SigmaCues::kCount> kPowers{-0.676F, 0.274F, -0.179F, 0.192F, 0.495F, 0.434F};
 
 // A float's bits are its base 2 logarithm to within 0.06, which is ample here and vectorises.
 constexpr float kMantissa = 1 << 23;
@@ -23,53 +22,29 @@ float rough_exp2(float value) {
   return std::bit_cast<float>(static_cast<int>((value + kExponentBias) * kMantissa));
 }
 
-/// The floor keeps a cue of zero from making the sigma zero or infinite.
-cv::Mat1f local_mean(const cv::Mat1b& image, int window, float floor) {
-  cv::Mat1b mean;
-  cv::blur(image, mean, {window, window});
-  cv::Mat1f cue(mean.size());
-  std::transform(mean[0], mean[0] + mean.total(), cue[0],
-                 [floor](float value) { return value + floor; });
-  return cue;
-}
-
-cv::Mat1f per_pixel(const cv::Mat1f& sum, const cv::Mat1f& support, float floor) {
-  cv::Mat1f cue(sum.size());
-  std::transform(sum[0], sum[0] + sum.total(), support[0], cue[0],
-                 [floor](float total, float count) { return total / count + floor; });
-  return cue;
-}
-
 }  // namespace
 
-std::array<cv::Mat1f, kSigmaCues> sigma_cues(const MatchEvidence& evidence) {
-  constexpr int kClippedGrey = 252;
-  constexpr float kFullSupport = 100;  // px; a little over the sub-pixel window
-  const SubPixelFit& fit = evidence.fit;
-  cv::Mat1f off_surface;
-  cv::subtract(kFullSupport, fit.support, off_surface);
-  return {
-      local_mean(evidence.winners.margin, 7, 2),              // uniqueness
-      per_pixel(fit.residual, fit.support, 0.1F),             // misfit in brightness
-      per_pixel(fit.texture, fit.support, 0.02F),             // texture
-      local_mean(fit.disparity == kUnknownDisparity, 25, 5),  // failed checks nearby
-      local_mean(evidence.left >= kClippedGrey, 9, 32),       // overexposure
-      off_surface,                                            // a depth edge nearby
-  };
+SigmaCues::SigmaCues(const MatchEvidence& evidence)
+    : disparity_(evidence.fit.disparity[0]),
+      support_(evidence.fit.support[0]),
+      residual_(evidence.fit.residual[0]),
+      texture_(evidence.fit.texture[0]) {
+  cv::blur(evidence.winners.margin, margin_, {7, 7});
+  cv::blur(evidence.fit.disparity == kUnknownDisparity, holes_, {25, 25});
 }
 
 cv::Mat1f disparity_sigma(const MatchEvidence& evidence) {
-  const std::array<cv::Mat1f, kSigmaCues> cues = sigma_cues(evidence);
-  cv::Mat1f sigma(evidence.left.size(), kLog2Gain);
-  float* const out = sigma[0];
-  const int count = static_cast<int>(sigma.total());
-  for (int cue = 0; cue < kSigmaCues; ++cue) {
-    const float* const values = cues[cue][0];
-    for (int i = 0; i < count; ++i) out[i] += kPowers[cue] * rough_log2(values[i]);
-  }
+  const SigmaCues cues(evidence);
+  cv::Mat1f sigma(evidence.fit.disparity.size());
+  float* __restrict const out = sigma[0];
   const float* const disparity = evidence.fit.disparity[0];
-  for (int i = 0; i < count; ++i) {
-    out[i] = disparity[i] == kUnknownDisparity ? kUnknownDisparity : rough_exp2(out[i]);
+  for (int i = 0, count = static_cast<int>(sigma.total()); i < count; ++i) {
+    const auto values = cues.at(i);
+    float exponent = kLog2Gain;
+    for (int cue = 0; cue < SigmaCues::kCount; ++cue)
+      exponent += kPowers[cue] * rough_log2(values[cue]);
+    const bool known = disparity[i] != kUnknownDisparity;
+    out[i] = rough_exp2(known ? exponent : 0) + (known ? 0 : kUnknownDisparity);
   }
   return sigma;
 }

@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <opencv2/core.hpp>
 
 #include "depth/semi_global.h"
@@ -31,16 +32,21 @@ HWY_INLINE void store(Bytes bytes, Byte* to) { hn::StoreU(bytes, ByteTag(), to);
 /// exposure affects, plus the capped difference of their horizontal gradients.
 class MatchingCost {
  public:
-  MatchingCost(const cv::Mat1b& left, const cv::Mat1b& right, int count, int stride)
-      : width_(left.cols), stride_(stride), padding_(1, stride, Byte{255}) {
+  MatchingCost(const cv::Mat1b& left, const cv::Mat1b& right, int count, int stride,
+               SemiGlobalScratch& scratch)
+      : width_(left.cols),
+        stride_(stride),
+        padding_(1, stride, Byte{255}),
+        left_(scratch.left_planes),
+        right_(scratch.right_planes) {
     padding_.colRange(0, count) = 0;
     outside_ = cv::Mat1b(1, width_ + stride, Byte{255});
     outside_.colRange(0, width_) = 0;
-    left_ = describe(left, 1);
+    describe(left, 1, left_);
     // Mirrored, a right row lists the candidates of a left pixel in the order of disparity.
     cv::Mat1b mirrored;
     cv::flip(right, mirrored, 1);
-    right_ = describe(mirrored, -1);
+    describe(mirrored, -1, right_);
   }
 
   /// Writes `stride` costs for each pixel. Those past the last disparity are 255.
@@ -75,22 +81,26 @@ class MatchingCost {
   }
 
   /// Each row of the picture becomes kPlanes rows. `rightwards` is -1 for a mirrored picture.
-  [[nodiscard]] cv::Mat1b describe(const cv::Mat1b& picture, int rightwards) const {
+  void describe(const cv::Mat1b& picture, int rightwards, cv::Mat1b& planes) const {
     constexpr int kRadius = semi_global::kCensusRadius;
     cv::Mat1b padded;
     cv::copyMakeBorder(picture, padded, kRadius, kRadius, kRadius, kRadius + kMaxLanes,
                        cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
-    cv::Mat1b planes(picture.rows * kPlanes, width_ + stride_, Byte{0});
+    planes.create(picture.rows * kPlanes, width_ + stride_);
+    // Half of the window, up to its centre; the other half lies opposite.
+    std::array<int, 4 * (kPlanes - 1)> offsets{};
+    for (int i = 0; i < std::ssize(offsets); ++i) {
+      constexpr int kSide = 2 * kRadius + 1;
+      offsets[i] = (i / kSide - kRadius) * padded.cols + (i % kSide - kRadius) * rightwards;
+    }
     for (int y = 0; y < picture.rows; ++y) {
       for (int x = 0; x < width_; x += lanes()) {
         const Byte* const centre = &padded(y + kRadius, x + kRadius);
         for (int plane = 0; plane < kPlanes - 1; ++plane) {
           Bytes bits = splat(0);
           for (int pair = 4 * plane; pair < 4 * plane + 4; ++pair) {
-            const auto [dx, dy] = semi_global::kCensusOffsets[pair];
-            const int offset = dy * padded.cols + dx * rightwards;
-            bits = append_bit(bits, centre, centre + offset);
-            bits = append_bit(bits, centre, centre - offset);
+            bits = append_bit(bits, centre, centre + offsets[pair]);
+            bits = append_bit(bits, centre, centre - offsets[pair]);
           }
           store(bits, &planes(y * kPlanes + plane, x));
         }
@@ -99,7 +109,6 @@ class MatchingCost {
               &planes(y * kPlanes + kPlanes - 1, x));
       }
     }
-    return planes;
   }
 
   static HWY_INLINE Bytes append_bit(Bytes bits, const Byte* centre, const Byte* neighbour) {
@@ -111,7 +120,8 @@ class MatchingCost {
   int stride_;
   cv::Mat1b padding_;  // 255 past the last disparity
   cv::Mat1b outside_;  // 255 past the end of a mirrored row
-  cv::Mat1b left_, right_;
+  cv::Mat1b& left_;
+  cv::Mat1b& right_;
 };
 
 }  // namespace sigmaslam::HWY_NAMESPACE

@@ -51,7 +51,7 @@ HWY_INLINE void pass_on(const Byte* cost, const Byte* row, Byte row_jump, Byte* 
                         Byte column_jump, Byte* sum, int stride) {
   const Bytes row_cap = splat(row_jump);
   const Bytes column_cap = splat(column_jump);
-  const auto belief_at = [&](int d) HWY_ATTR {
+  const auto belief_at = [&](int d) HWY_ATTR __attribute__((always_inline)) {
     const Bytes heard =
         hn::AverageRound(hn::Min(load(row + d), row_cap), hn::Min(load(column + d), column_cap));
     store(hn::SaturatedAdd(load(sum + d), heard), sum + d);
@@ -169,17 +169,17 @@ void pick_winners(const Byte* costs, Byte* sums, int count, int stride, int y, W
 }  // namespace
 
 void sweep_and_pick(const cv::Mat1b& left, const cv::Mat1b& right, int count,
-                    std::vector<Byte>& scratch, Winners& winners) {
+                    SemiGlobalScratch& scratch, Winners& winners) {
   using semi_global::kBandRows;
   const int stride = (count + lanes() - 1) / lanes() * lanes();
-  const MatchingCost matching(left, right, count, stride);
+  const MatchingCost matching(left, right, count, stride, scratch);
   const cv::Mat1b across = jump_penalties(left, {1, 0});
   const cv::Mat1b along = jump_penalties(left, {0, 1});
 
   // Each row of a band has its costs and then its sums. The rows of the run-in share one more.
   const std::size_t row_bytes = static_cast<std::size_t>(left.cols) * stride;
-  scratch.resize(2 * row_bytes * (kBandRows + 1) + kMaxLanes);
-  Byte* const band = cv::alignPtr(scratch.data(), kMaxLanes);
+  scratch.band.resize(2 * row_bytes * (kBandRows + 1) + kMaxLanes);
+  Byte* const band = cv::alignPtr(scratch.band.data(), kMaxLanes);
 
   SweepPair downwards(left.cols, stride);
   for (int top = 0; top < left.rows; top += kBandRows) {
@@ -208,7 +208,7 @@ namespace sigmaslam {
 HWY_EXPORT(sweep_and_pick);
 
 Winners find_winners(const cv::Mat1b& left, const cv::Mat1b& right, int count,
-                     std::vector<std::uint8_t>& scratch) {
+                     SemiGlobalScratch& scratch) {
   const cv::Size size = left.size();
   Winners winners{cv::Mat1w(size), cv::Mat1b(size), cv::Mat1b(size)};
   HWY_DYNAMIC_DISPATCH(sweep_and_pick)(left, right, count, scratch, winners);

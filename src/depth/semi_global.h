@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <opencv2/core/mat.hpp>
 #include <vector>
@@ -10,20 +9,7 @@ namespace sigmaslam {
 /// The matcher's costs. They are small, so that all its sums saturate in single bytes.
 namespace semi_global {
 
-/// (x, y) of the neighbours that the census compares a pixel with; their opposites count too.
-constexpr std::array<std::array<int, 2>, 12> kCensusOffsets{{{1, 0},
-                                                             {2, 0},
-                                                             {0, 1},
-                                                             {0, 2},
-                                                             {1, 1},
-                                                             {-1, 1},
-                                                             {2, 1},
-                                                             {-2, 1},
-                                                             {1, 2},
-                                                             {-1, 2},
-                                                             {2, 2},
-                                                             {-2, 2}}};
-constexpr int kCensusRadius = 2;
+constexpr int kCensusRadius = 2;  // px
 constexpr int kSlopeCap = 8;      // the most that unlike horizontal gradients add to the census
 constexpr int kOutsideCost = 9;   // of a match beyond the right picture's edge
 constexpr int kStepPenalty = 18;  // for neighbours one disparity apart
@@ -47,11 +33,16 @@ struct Winners {
   cv::Mat1b conflict;  // how much less the right pixel's own best match costs; 0 if they agree
 };
 
+/// The matcher's memory, which the caller keeps to save allocating it again.
+struct SemiGlobalScratch {
+  std::vector<std::uint8_t> band;
+  cv::Mat1b left_planes, right_planes;
+};
+
 /// Semi-global matching of a rectified pair over disparities 0 .. count - 1. Each of four sweeps
 /// covers a quadrant: a pixel hears the mean of the messages from the pixel before it in its row
-/// and in its column (Facciolo, de Franchis and Meinhardt's "more global" recursion). `scratch`
-/// only saves allocating again.
+/// and in its column.
 Winners find_winners(const cv::Mat1b& left, const cv::Mat1b& right, int count,
-                     std::vector<std::uint8_t>& scratch);
+                     SemiGlobalScratch& scratch);
 
 }  // namespace sigmaslam

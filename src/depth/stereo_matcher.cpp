@@ -19,8 +19,8 @@ cv::Mat1b flat_areas(const cv::Mat1b& picture) {
   return range == 0;
 }
 
-cv::Mat1f trusted(const Winners& winners, const cv::Mat1b& flat, int count) {
-  cv::Mat1f whole(flat.size());
+void keep_trusted(const Winners& winners, const cv::Mat1b& flat, int count, cv::Mat1f& whole) {
+  whole.create(flat.size());
   for (int y = 0, width = whole.cols; y < whole.rows; ++y) {
     const std::uint16_t* const disparity = winners.disparity[y];
     const std::uint8_t* const margin = winners.margin[y];
@@ -35,21 +35,21 @@ cv::Mat1f trusted(const Winners& winners, const cv::Mat1b& flat, int count) {
       out[x] = good ? static_cast<float>(disparity[x]) : kUnknownDisparity;
     }
   }
-  return whole;
 }
 
 }  // namespace
 
-MatchEvidence StereoMatcher::gather_evidence(const cv::Mat1b& left, const cv::Mat1b& right) {
-  const Winners winners = find_winners(left, right, count_, scratch_);
-  cv::Mat1f whole = trusted(winners, flat_areas(left), count_);
-  remove_speckles(whole, kLeastPatch);
-  return {left, winners, fit_sub_pixel(left, right, whole)};
+const MatchEvidence& StereoMatcher::gather_evidence(const cv::Mat1b& left, const cv::Mat1b& right) {
+  evidence_.winners = find_winners(left, right, count_, scratch_);
+  keep_trusted(evidence_.winners, flat_areas(left), count_, evidence_.fit.disparity);
+  remove_speckles(evidence_.fit.disparity, kLeastPatch);
+  fitter_.refine(left, right, evidence_.fit);
+  return evidence_;
 }
 
 Disparity StereoMatcher::match(const cv::Mat1b& left, const cv::Mat1b& right) {
-  const MatchEvidence evidence = gather_evidence(left, right);
-  return {evidence.fit.disparity, disparity_sigma(evidence)};
+  const MatchEvidence& evidence = gather_evidence(left, right);
+  return {cv::max(evidence.fit.disparity, 0), disparity_sigma(evidence)};
 }
 
 }  // namespace sigmaslam

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "depth/disparity.h"
 #include "depth/disparity_sigma.h"
 
@@ -16,12 +13,14 @@ class StereoMatcher {
 
   Disparity match(const cv::Mat1b& left, const cv::Mat1b& right);
 
-  /// All that match() learns before it puts a sigma on it.
-  MatchEvidence gather_evidence(const cv::Mat1b& left, const cv::Mat1b& right);
+  /// All that match() learns before it puts a sigma on it. The next call overwrites it.
+  const MatchEvidence& gather_evidence(const cv::Mat1b& left, const cv::Mat1b& right);
 
  private:
   int count_;
-  std::vector<std::uint8_t> scratch_;
+  SemiGlobalScratch scratch_;
+  SubPixelFitter fitter_;
+  MatchEvidence evidence_;
 };
 
 }  // namespace sigmaslam

@@ -37,28 +37,28 @@ namespace sigmaslam {
 
 HWY_EXPORT(sum_line);
 
-SurfaceSum::SurfaceSum(const cv::Mat1f& disparity)
-    : inside_(kRadius, kRadius, disparity.cols, disparity.rows) {
-  constexpr int kVector = 16;
-  const cv::Size padded = disparity.size() + cv::Size(2 * kRadius + kVector, 2 * kRadius);
-  disparity_ = cv::Mat1f(padded, std::numeric_limits<float>::infinity());
+void SurfaceSum::set_disparity(const cv::Mat1f& disparity) {
+  if (inside_.size() != disparity.size()) {
+    constexpr int kVector = 16;
+    const cv::Size padded = disparity.size() + cv::Size(2 * kRadius + kVector, 2 * kRadius);
+    inside_ = {kRadius, kRadius, disparity.cols, disparity.rows};
+    disparity_ = cv::Mat1f(padded, std::numeric_limits<float>::infinity());
+    values_ = cv::Mat1f(padded, 0.0F);
+    row_sums_ = cv::Mat1f(padded, 0.0F);
+  }
   disparity.copyTo(disparity_(inside_));
-  values_ = cv::Mat1f::zeros(padded);
-  row_sums_ = cv::Mat1f::zeros(padded);
 }
 
-cv::Mat1f SurfaceSum::operator()(const cv::Mat1f& values) {
-  values.copyTo(values_(inside_));
-  const auto sum = HWY_DYNAMIC_POINTER(sum_line);
+void SurfaceSum::sum(cv::Mat1f& sums) {
+  sums.create(inside_.size());
+  const auto line = HWY_DYNAMIC_POINTER(sum_line);
   for (int y = kRadius; y < inside_.br().y; ++y) {
-    sum(&disparity_(y, kRadius), &values_(y, kRadius), 1, values.cols, &row_sums_(y, kRadius));
+    line(&disparity_(y, kRadius), &values_(y, kRadius), 1, sums.cols, &row_sums_(y, kRadius));
   }
-  cv::Mat1f sums(values.size());
   for (int y = kRadius; y < inside_.br().y; ++y) {
-    sum(&disparity_(y, kRadius), &row_sums_(y, kRadius), disparity_.cols, values.cols,
-        sums[y - kRadius]);
+    line(&disparity_(y, kRadius), &row_sums_(y, kRadius), disparity_.cols, sums.cols,
+         sums[y - kRadius]);
   }
-  return sums;
 }
 
 }  // namespace sigmaslam

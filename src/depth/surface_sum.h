@@ -13,9 +13,12 @@ class SurfaceSum {
   static constexpr int kRadius = 4;
   static constexpr float kTolerance = 1.5F;  // px
 
-  explicit SurfaceSum(const cv::Mat1f& disparity);
+  void set_disparity(const cv::Mat1f& disparity);
 
-  [[nodiscard]] cv::Mat1f operator()(const cv::Mat1f& values);
+  /// Where to put the values to be summed. It has the disparity's size, and is not continuous.
+  [[nodiscard]] cv::Mat1f values() { return values_(inside_); }
+
+  void sum(cv::Mat1f& sums);
 
  private:
   cv::Rect inside_;

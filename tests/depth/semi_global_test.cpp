@@ -141,7 +141,7 @@ TEST(SemiGlobal, EqualsThePlainMatcherOnEveryTarget) {
       }
     }
     const Winners expected = PlainMatcher(left, right, count).winners();
-    std::vector<std::uint8_t> scratch(1000, 77);
+    SemiGlobalScratch scratch{std::vector<std::uint8_t>(1000, 77)};
     on_every_target([&] {
       const Winners found = find_winners(left, right, count, scratch);
       EXPECT_EQ(cv::countNonZero(found.disparity != expected.disparity), 0) << width;
@@ -174,7 +174,14 @@ TEST(SurfaceSum, EqualsThePlainSumOnEveryTarget) {
   for (float& value : values) value = random.normal();
   const cv::Mat1f expected =
       plain_line_sums(disparity, plain_line_sums(disparity, values, {1, 0}), {0, 1});
-  on_every_target([&] { EXPECT_EQ(cv::norm(SurfaceSum(disparity)(values), expected), 0); });
+  SurfaceSum window;
+  window.set_disparity(disparity);
+  values.copyTo(window.values());
+  on_every_target([&] {
+    cv::Mat1f sums;
+    window.sum(sums);
+    EXPECT_EQ(cv::norm(sums, expected), 0);
+  });
 }
 
 TEST(Speckles, SmallPatchesGoAndAWindingOneStays) {
