@@ -9,8 +9,9 @@ namespace sigmaslam {
 namespace {
 
 // As bench/depth_fit.cpp prints them.
-constexpr float kLog2Gain = -2.15F;
-constexpr std::array<float, SigmaCues::kCount> kPowers{-0.676F, 0.274F, -0.179F, 0.192F, 0.495F, 0.434F};
+constexpr float kLog2Gain = -1.64F;
+constexpr std::array<float, SigmaCues::kCount> kPowers{-0.707F, 0.272F, -0.169F,
+                                                       0.176F,  0.456F, 0.454F};
 
 // A float's bits are its base 2 logarithm to within 0.06, which is ample here and vectorises.
 constexpr float kMantissa = 1 << 23;
