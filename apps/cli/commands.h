@@ -12,6 +12,7 @@ Command eval_depth_command();
 Command objects_command();
 
 Command eval_command();
+Command eval_objects_command();
 
 Command simulate_command();
 

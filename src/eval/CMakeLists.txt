@@ -1,1 +1,1 @@
-sigmaslam_module(eval USES data io PRIVATE TBB::tbb)
+sigmaslam_module(eval USES data io objects PRIVATE TBB::tbb nlohmann_json::nlohmann_json)

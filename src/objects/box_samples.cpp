@@ -53,7 +53,7 @@ BoxSamples sample_box(const Detection& box, const Sight& sight) {
       const Vec3 point = image.camera.back_project(Vec2(x, y), valid ? depth : kFar);
       const auto pixel = sight.detector().project(sight.detector_from_depth() * point);
       BoxSamples::Cell& cell = samples.cells.emplace_back();
-      cell.offset = pixel ? (*pixel - centre).cwiseQuotient(half).cwiseAbs().maxCoeff() : HUGE_VAL;
+      cell.place = pixel ? (*pixel - centre).cwiseQuotient(half).eval() : Vec2::Constant(HUGE_VAL);
       if (valid) {
         cell.point = point;
         cell.sigma = image.sigma(y, x);

@@ -10,13 +10,14 @@ namespace sigmaslam {
 
 /// A coarse grid of the depth image that covers a detection's box and a ring around it.
 struct BoxSamples {
-  static constexpr double kRing = 1.3;  // the ring's outer edge, in units of `offset`
+  static constexpr double kRing = 1.3;  // the ring's outer edge, as a cell's offset()
 
   struct Cell {
     Vec3 point = Vec3::Zero();  // in the depth camera's frame; zero without a valid depth
     double sigma = 0;           // m
-    double offset = 0;          // in the detector's picture: 0 at the box's centre, 1 on its sides
+    Vec2 place = Vec2::Zero();  // in the detector's picture; the box runs from -1 to 1
 
+    [[nodiscard]] double offset() const { return place.cwiseAbs().maxCoeff(); }
     [[nodiscard]] bool valid() const { return point.z() > 0; }
   };
 

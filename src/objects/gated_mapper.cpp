@@ -55,7 +55,7 @@ std::vector<Association> GatedMapper::update(const ObservationFrame& frame) {
 
   for (Track& track : tracks_) {
     if (frame.sight == nullptr || track.landmark.last_stamp == frame.stamp) continue;
-    track.landmark.miss(*frame.sight);
+    track.landmark.miss(*frame.sight, frame.stamp);
   }
   return associations;
 }

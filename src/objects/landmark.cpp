@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "objects/sight.h"
 
@@ -11,8 +12,10 @@ namespace {
 // Log-odds for one frame. They are small because a detector's errors last for many frames.
 constexpr double kPerDetection = 0.6;
 constexpr double kPerScore = 1.2;
-constexpr double kOverlooked = -0.1;  // its surface is in view, and the detector passed over it
-constexpr double kGone = -1.5;        // the depth image shows free space in its place
+constexpr double kGone = -1.5;  // the depth image shows free space in its place
+constexpr double kOverlooked =
+    -0.5;  // for each second in which the detector passes over its surface
+constexpr Stamp kMaxInterval = 250 * kMillisecond;
 constexpr double kLimit = 8;
 // Being overlooked says less of an object with many detections, and nothing from far away.
 constexpr double kEstablished = 10;
@@ -31,18 +34,20 @@ void Landmark::count(const Observation& observation, const ObservationFrame& fra
   classes.add(observation.class_name, observation.score);
   existence.add(kPerDetection + kPerScore * observation.score);
   ++observations;
-  last_stamp = frame.stamp;
+  last_stamp = last_look = frame.stamp;
   last_camera = frame.camera;
 }
 
-void Landmark::miss(const Sight& sight) {
+void Landmark::miss(const Sight& sight, Stamp stamp) {
+  const Stamp interval = stamp - std::exchange(last_look, stamp);
   const Shape::Fit& fit = shape.recent_fit();
   const auto [present, absent] = sight.look_at(fit.probes);
   existence.add(kGone * std::max(0.0, absent - kUsualAbsence) / (1 - kUsualAbsence));
 
   const double range = (sight.world_from_depth().translation() - fit.box.centre).norm();
   if (range > kDetectorRange * (*last_camera - fit.box.centre).norm()) return;
-  existence.add(kOverlooked * present * present / (1 + observations / kEstablished));
+  existence.add(kOverlooked * to_seconds(std::min(interval, kMaxInterval)) * present * present /
+                (1 + observations / kEstablished));
 }
 
 void Landmark::absorb(const Landmark& duplicate) {

@@ -32,12 +32,13 @@ struct Landmark {
   int observations = 0;
   Stamp last_stamp = 0;
   std::optional<Vec3> last_camera;
+  Stamp last_look = 0;  // with or without a detection
 
   /// Takes in all of an observation but its position and surface.
   void count(const Observation& observation, const ObservationFrame& frame);
 
   /// The object was not detected. This counts only as far as `sight` should have shown it.
-  void miss(const Sight& sight);
+  void miss(const Sight& sight, Stamp stamp);
 
   void absorb(const Landmark& duplicate);
 

@@ -4,6 +4,7 @@
 
 #include <Eigen/Geometry>
 #include <algorithm>
+#include <map>
 
 #include "objects/robust_depth.h"
 #include "objects/segmentation.h"
@@ -14,6 +15,8 @@ namespace {
 constexpr double kCore = 0.6;     // what is left of a box after a fifth goes from each side
 constexpr double kBorder = 0.01;  // of the picture's width: a side this near its edge is cut
 constexpr std::size_t kMaxPoints = 160;
+constexpr double kNestedShare = 0.8;
+constexpr double kNestedDistance = 0.7;  // of the larger radius
 
 /// The part of the box that lies in the picture, if it has an area.
 std::optional<Detection> clip(Detection box, const Camera& camera) {
@@ -26,13 +29,14 @@ std::optional<Detection> clip(Detection box, const Camera& camera) {
   return box;
 }
 
-/// In the depth camera's frame. Through a distorting lens a side is curved; its chord stands in.
+/// Left, top, right and bottom, in the depth camera's frame. Through a distorting lens a side is
+/// curved; its chord stands in.
 std::array<Surface::Side, 4> sides_of(const Detection& box, const Sight& sight) {
   const Camera& camera = sight.detector();
   const Pinhole& pinhole = sight.depth().camera;
   const Rotation depth_from_detector = sight.detector_from_depth().so3().inverse();
-  const std::array<Vec2, 4> corners{Vec2(box.x1, box.y1), Vec2(box.x2, box.y1),
-                                    Vec2(box.x2, box.y2), Vec2(box.x1, box.y2)};
+  const std::array<Vec2, 4> corners{Vec2(box.x1, box.y2), Vec2(box.x1, box.y1),
+                                    Vec2(box.x2, box.y1), Vec2(box.x2, box.y2)};
   std::array<Surface::Side, 4> sides;
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const Vec2& next = corners[(i + 1) % corners.size()];
@@ -51,13 +55,32 @@ std::array<Surface::Side, 4> sides_of(const Detection& box, const Sight& sight) 
   return sides;
 }
 
-Surface surface_of(const Detection& box, const BoxSamples& samples, const Sight& sight) {
-  Segment segment = segment_object(samples);
+/// Whether the point lies in the surface's box, and as far away as the surface.
+bool claims(const Surface& surface, const Vec3& point) {
+  const double range = (point - surface.camera).norm();
+  return range >= surface.near && range <= surface.far && !surface.is_beyond(point, false, 0) &&
+         !surface.is_beyond(point, true, 0);
+}
+
+Surface surface_of(const Detection& box, const BoxSamples& samples, const Sight& sight,
+                   std::span<const Observation> smaller) {
+  Segment segment = segment_object(samples, [&](const Vec3& point) {
+    const Vec3 in_world = sight.world_from_depth() * point;
+    return std::ranges::any_of(smaller, [&](const Observation& other) {
+      return other.class_name != box.class_name && claims(*other.surface, in_world);
+    });
+  });
   Surface surface{.camera = sight.detector_from_depth().inverse().translation(),
                   .sides = sides_of(box, sight),
                   .planes = std::move(segment.planes)};
   Eigen::AlignedBox3d bounds;
-  for (const Vec3& point : segment.points) bounds.extend(point);
+  for (const Vec3& point : segment.points) {
+    bounds.extend(point);
+    const double range = (point - surface.camera).norm();
+    surface.near = std::min(surface.near, range);
+    surface.far = std::max(surface.far, range);
+  }
+  for (std::size_t i = 0; i < surface.sides.size(); ++i) surface.sides[i].cut |= segment.hidden[i];
   surface.middle = bounds.center();
   surface.radius = 0.5 * std::max(bounds.diagonal().norm(), samples.pitch * surface.middle.z());
   const std::size_t count = std::min(segment.points.size(), kMaxPoints);
@@ -80,10 +103,9 @@ std::optional<Vec3> back_project(const Detection& box, double depth, const Sight
   return origin + direction * (depth - origin.z()) / direction.z();
 }
 
-}  // namespace
-
-std::optional<Observation> measure(const Detection& detection, const Sight& sight,
-                                   const Estimate& estimate, Skips& skips) {
+std::optional<Observation> measure_one(const Detection& detection, const Sight& sight,
+                                       const Estimate& estimate,
+                                       std::span<const Observation> smaller, Skips& skips) {
   const auto skip = [&](const std::string& kind, std::string_view cause) {
     skips.add(kind, fmt::format("the {} at {} s, box [{}, {}, {}, {}]: {}", detection.class_name,
                                 format_seconds(estimate.stamp), detection.x1, detection.y1,
@@ -99,7 +121,7 @@ std::optional<Observation> measure(const Detection& detection, const Sight& sigh
   const BoxSamples samples = sample_box(*box, sight);
   std::vector<double> core;
   for (const BoxSamples::Cell& cell : samples.cells) {
-    if (cell.offset <= kCore) core.push_back(cell.point.z());
+    if (cell.offset() <= kCore) core.push_back(cell.point.z());
   }
   const std::optional<RobustDepth> depth = robust_depth(std::move(core), sight.max_depth());
   const std::optional<Vec3> point = depth ? back_project(*box, depth->depth, sight) : std::nullopt;
@@ -114,7 +136,39 @@ std::optional<Observation> measure(const Detection& detection, const Sight& sigh
                      .class_name = box->class_name,
                      .score = box->score,
                      .pose_covariance = by_pose * estimate.covariance * by_pose.transpose(),
-                     .surface = surface_of(*box, samples, sight)};
+                     .surface = surface_of(*box, samples, sight, smaller)};
+}
+
+/// Detectors often box both a chair and its back. One of the two would be pushed on a neighbour.
+bool is_nested(const Observation& part, const Observation& whole) {
+  const Surface& small = *part.surface;
+  const Surface& large = *whole.surface;
+  if (part.class_name != whole.class_name ||
+      (small.middle - large.middle).norm() > kNestedDistance * large.radius) {
+    return false;
+  }
+  const auto inside = std::ranges::count_if(
+      small.points, [&](const Vec3& point) { return !large.is_beyond(point, false, 0); });
+  return inside >= kNestedShare * small.points.size();
+}
+
+}  // namespace
+
+std::vector<Observation> measure(std::span<const Detection> detections, const Sight& sight,
+                                 const Estimate& estimate, Skips& skips) {
+  std::multimap<double, const Detection*> by_area;
+  for (const Detection& box : detections) {
+    const double area = (box.x2 - box.x1) * (box.y2 - box.y1);
+    by_area.emplace(std::isnan(area) ? 0 : area, &box);
+  }
+  std::vector<Observation> observations;
+  for (const auto& [area, box] : by_area) {
+    std::optional<Observation> next = measure_one(*box, sight, estimate, observations, skips);
+    if (!next) continue;
+    std::erase_if(observations, [&](const Observation& other) { return is_nested(other, *next); });
+    observations.push_back(std::move(*next));
+  }
+  return observations;
 }
 
 }  // namespace sigmaslam

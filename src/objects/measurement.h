@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <span>
+#include <vector>
 
 #include "base/skips.h"
 #include "data/detection.h"
@@ -8,9 +9,10 @@
 
 namespace sigmaslam {
 
-/// Places a detection in the world (equations 4 to 10), with the surface that it shows. One that
-/// cannot be placed is counted in `skips`.
-std::optional<Observation> measure(const Detection& detection, const Sight& sight,
-                                   const Estimate& estimate, Skips& skips);
+/// Places a frame's detections in the world (equations 4 to 10), each with the surface that it
+/// shows. Those that cannot be placed are counted in `skips`. Of two boxes on one object under one
+/// label, the smaller is left out.
+std::vector<Observation> measure(std::span<const Detection> detections, const Sight& sight,
+                                 const Estimate& estimate, Skips& skips);
 
 }  // namespace sigmaslam

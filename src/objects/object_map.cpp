@@ -13,16 +13,12 @@ ObjectMap::ObjectMap(const Rig& rig, const ObjectOptions& options)
 void ObjectMap::update(std::span<const Detection> detections, const DepthImage& depth,
                        const Estimate& estimate) {
   const Sight sight(detector_, depth, estimate.world_from_body, max_depth_);
-  ObservationFrame frame{
+  const ObservationFrame frame{
       .stamp = estimate.stamp,
       .camera = estimate.world_from_body * detector_.body_from_camera.translation(),
+      .observations = measure(detections, sight, estimate, skips_),
       .anchor = {estimate.keyframe, estimate.world_from_keyframe},
       .sight = &sight};
-  for (const Detection& detection : detections) {
-    if (auto observation = measure(detection, sight, estimate, skips_)) {
-      frame.observations.push_back(std::move(*observation));
-    }
-  }
   mapper_->update(frame);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -17,7 +18,7 @@ struct Surface {
   /// The plane through the camera and one side of the box.
   struct Side {
     Vec3 inward = Vec3::Zero();
-    bool cut = false;  // the picture ends here, and the object may go on
+    bool cut = false;  // the picture ends here or something is in front, so the object may go on
   };
 
   Vec3 camera = Vec3::Zero();
@@ -26,9 +27,18 @@ struct Surface {
   std::vector<Vec3> planes;    // normals of the large planes in and around the box
   Vec3 middle = Vec3::Zero();  // of the points' bounds
   double radius = 0;           // m, half the diagonal of those bounds
+  double near = HUGE_VAL;      // m, the least and greatest range of the points
+  double far = 0;
 
   [[nodiscard]] bool is_cut() const {
     return sides[0].cut || sides[1].cut || sides[2].cut || sides[3].cut;
+  }
+
+  /// Whether the point lies beyond a side that is cut, or one that is not, by more than `margin`.
+  [[nodiscard]] bool is_beyond(const Vec3& point, bool cut, double margin) const {
+    return std::ranges::any_of(sides, [&](const Side& side) {
+      return side.cut == cut && side.inward.dot(point - camera) < -margin;
+    });
   }
 
   void move(const Pose& new_from_old) {

@@ -13,7 +13,9 @@ namespace {
 constexpr std::size_t kSearchPoints = 128;
 constexpr std::size_t kSearchNormals = 3;
 constexpr double kParallel = 0.985;  // the cosine of 10 degrees
-constexpr int kTurns = 18;           // steps in a quarter turn
+constexpr double kPerpendicular = 0.1;
+constexpr double kAgreementWeight = 0.6;
+constexpr int kTurns = 18;  // steps in a quarter turn
 constexpr double kStrayShare = 0.01;
 constexpr double kSizeWeight = 0.1;
 
@@ -73,12 +75,19 @@ Mat3 best_axes(std::span<const Vec3> points, std::span<const Vec3> normals) {
   Mat3 best = Mat3::Identity();
   double least = HUGE_VAL;
   for (const Vec3& pivot : pivots) {
+    // Floors, walls and the faces of furniture all lie along or across the true vertical.
+    const auto agreeing = std::ranges::count_if(normals, [&](const Vec3& normal) {
+      const double cosine = std::abs(normal.dot(pivot));
+      return cosine > kParallel || cosine < kPerpendicular;
+    });
+    const double doubt = 1 - kAgreementWeight * static_cast<double>(agreeing) /
+                                 static_cast<double>(normals.size() + 1);
     for (int turn = 0; turn < kTurns; ++turn) {
       const Vec3 first =
           Eigen::AngleAxisd(turn * std::numbers::pi / 2 / kTurns, pivot) * pivot.unitOrthogonal();
       Mat3 axes;
       axes << first, pivot.cross(first), pivot;
-      if (const double cost = looseness(few, axes); cost < least) {
+      if (const double cost = doubt * looseness(few, axes); cost < least) {
         least = cost;
         best = axes;
       }

@@ -1,5 +1,6 @@
 #include "objects/segmentation.h"
 
+#include <Eigen/Eigenvalues>
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
@@ -14,13 +15,19 @@ using Cells = std::vector<const Cell*>;
 using Plane = Eigen::Hyperplane<double, 3>;
 
 constexpr int kPlaneTrials = 32;
-constexpr int kBackgroundPlanes = 3;
-constexpr double kMinPlaneShare = 0.2;
+constexpr int kBackgroundPlanes = 4;
+constexpr double kMinPlaneShare = 0.1;
 constexpr std::size_t kMinPlaneCells = 12;
 constexpr double kPlaneThickness = 0.012;  // m, to either side
-constexpr double kRingStart = 1.05;        // boxes are often a little too tight
-constexpr double kFlatShare = 0.85;  // a plane that fills this much of a box holds a flat object
-constexpr double kMaxSlope = 4;      // of a connected surface against the image plane
+constexpr double kRingStart = 1.1;         // boxes are often a little too tight
+// What fills this much of a box stays: it may be a book that lies in the table's plane.
+constexpr double kMostShare = 0.85;
+constexpr double kMaxSlope = 4;  // of a connected surface against the image plane
+constexpr double kSpillWeight = 3;
+
+constexpr double kSideWidth = 0.15;    // of a cell's offset
+constexpr double kOccluderGap = 0.02;  // of the depth
+constexpr double kHiddenShare = 0.3;
 
 bool lies_on(const Plane& plane, const Cell& cell) {
   // Depth errs along the ray, which meets the plane at a slant.
@@ -30,6 +37,22 @@ bool lies_on(const Plane& plane, const Cell& cell) {
 
 std::size_t count_on(const Plane& plane, const Cells& cells) {
   return std::ranges::count_if(cells, [&](const Cell* cell) { return lies_on(plane, *cell); });
+}
+
+/// The least-squares plane of the cells on `rough`.
+Plane refine(const Plane& rough, const Cells& cells) {
+  Vec3 sum = Vec3::Zero();
+  Mat3 squares = Mat3::Zero();
+  double count = 0;
+  for (const Cell* cell : cells) {
+    if (!lies_on(rough, *cell)) continue;
+    sum += cell->point;
+    squares += cell->point * cell->point.transpose();
+    ++count;
+  }
+  Eigen::SelfAdjointEigenSolver<Mat3> solver;
+  solver.computeDirect(squares - sum * sum.transpose() / count);
+  return {solver.eigenvectors().col(0), sum / count};
 }
 
 /// The plane that holds most cells, by random sample consensus, if it holds `min_count`.
@@ -50,73 +73,115 @@ std::optional<Plane> largest_plane(const Cells& cells, std::size_t min_count) {
       best = plane;
     }
   }
-  return best;
+  return best ? std::optional(refine(*best, cells)) : std::nullopt;
 }
 
-/// The connected piece of `open` cells with most weight near the box's centre.
-Cells central_piece(const BoxSamples& samples, std::vector<bool> open) {
-  const int count = static_cast<int>(samples.cells.size());
-  Cells best;
-  double best_weight = -1;
-  for (int seed = 0; seed < count; ++seed) {
-    if (!open[seed]) continue;
-    open[seed] = false;
-    Cells piece{&samples.cells[seed]};
-    double weight = 0;
-    for (std::size_t next = 0; next < piece.size(); ++next) {
-      const Cell& cell = *piece[next];
-      weight += 1.1 - cell.offset * cell.offset;
-      const int index = static_cast<int>(&cell - samples.cells.data());
-      const double reach = kMaxSlope * samples.pitch * cell.point.z() + 2 * cell.sigma;
-      for (int dy = -1; dy <= 1; ++dy) {
-        for (int dx = -1; dx <= 1; ++dx) {
-          const int x = index % samples.columns + dx;
-          const int other = index + dy * samples.columns + dx;
-          if (x < 0 || x >= samples.columns || other < 0 || other >= count || !open[other])
-            continue;
-          if (std::abs(samples.cells[other].point.z() - cell.point.z()) > reach) continue;
-          open[other] = false;
-          piece.push_back(&samples.cells[other]);
-        }
-      }
+/// Takes the piece that is connected with `seed` out of `open`.
+Cells take_piece(const BoxSamples& samples, int seed, std::vector<bool>& open) {
+  open[seed] = false;
+  Cells piece{&samples.cells[seed]};
+  for (std::size_t next = 0; next < piece.size(); ++next) {
+    const Cell& cell = *piece[next];
+    const int index = static_cast<int>(&cell - samples.cells.data());
+    const double reach = kMaxSlope * samples.pitch * cell.point.z() + 2 * cell.sigma;
+    for (int neighbour = 0; neighbour < 9; ++neighbour) {
+      const int dx = neighbour % 3 - 1;
+      const int x = index % samples.columns + dx;
+      const int other = index + (neighbour / 3 - 1) * samples.columns + dx;
+      if (x < 0 || x >= samples.columns || other < 0 || other >= std::ssize(open)) continue;
+      if (!open[other] || std::abs(samples.cells[other].point.z() - cell.point.z()) > reach)
+        continue;
+      open[other] = false;
+      piece.push_back(&samples.cells[other]);
     }
-    if (weight > best_weight) {
-      best_weight = weight;
+  }
+  return piece;
+}
+
+/// The object reaches all four sides of its box, is heavy in the middle, and stops at the sides.
+double likeness(const Cells& piece) {
+  Eigen::AlignedBox2d span;
+  double inside = 0;
+  double spilled = 0;
+  for (const Cell* cell : piece) {
+    if (cell->offset() >= kRingStart) ++spilled;
+    if (cell->offset() > 1) continue;
+    inside += 1.5 - cell->offset();
+    span.extend(cell->place);
+  }
+  if (inside == 0) return -1;
+  return span.volume() * std::sqrt(inside) * inside / (inside + kSpillWeight * spilled);
+}
+
+Cells likeliest_piece(const BoxSamples& samples, const Cells& inside, const Cells& ring) {
+  std::vector<bool> open(samples.cells.size(), false);
+  for (const Cells* cells : {&inside, &ring}) {
+    for (const Cell* cell : *cells) open[cell - samples.cells.data()] = true;
+  }
+  Cells best;
+  double best_likeness = -1;
+  for (const Cell* seed : inside) {
+    const int index = static_cast<int>(seed - samples.cells.data());
+    if (!open[index]) continue;
+    Cells piece = take_piece(samples, index, open);
+    if (const double score = likeness(piece); score > best_likeness) {
+      best_likeness = score;
       best = std::move(piece);
     }
   }
+  std::erase_if(best, [](const Cell* cell) { return cell->offset() > 1; });
   return best;
+}
+
+/// Left, top, right and bottom: whether something nearer than the object stands at that side.
+std::array<bool, 4> hidden_sides(const BoxSamples& samples, const Cells& piece) {
+  const Cell& nearest =
+      **std::ranges::min_element(piece, {}, [](const Cell* c) { return c->point.z(); });
+  const double limit = (1 - kOccluderGap) * nearest.point.z() - 2 * nearest.sigma;
+  std::array<double, 4> balance{};
+  for (const Cell& cell : samples.cells) {
+    if (!cell.valid() || std::abs(cell.offset() - 1) > kSideWidth) continue;
+    const int axis = std::abs(cell.place.x()) > std::abs(cell.place.y()) ? 0 : 1;
+    balance[axis + (cell.place[axis] > 0 ? 2 : 0)] +=
+        (cell.point.z() < limit ? 1 : 0) - kHiddenShare;
+  }
+  return {balance[0] > 0, balance[1] > 0, balance[2] > 0, balance[3] > 0};
 }
 
 }  // namespace
 
-Segment segment_object(const BoxSamples& samples) {
+Segment segment_object(const BoxSamples& samples,
+                       const std::function<bool(const Vec3&)>& is_claimed) {
   Cells ring;
   Cells inside;
   for (const Cell& cell : samples.cells) {
-    if (!cell.valid()) continue;
-    if (cell.offset <= 1) inside.push_back(&cell);
-    if (cell.offset >= kRingStart && cell.offset <= BoxSamples::kRing) ring.push_back(&cell);
+    if (cell.valid() && cell.offset() <= BoxSamples::kRing) {
+      (cell.offset() <= 1 ? inside : ring).push_back(&cell);
+    }
   }
+  const auto erase_unless_most = [&](const auto& is_other) {
+    if (std::ranges::count_if(inside, is_other) < kMostShare * inside.size()) {
+      std::erase_if(inside, is_other);
+    }
+    std::erase_if(ring, is_other);
+  };
 
   Segment segment;
   const auto min_count = static_cast<std::size_t>(kMinPlaneShare * ring.size());
   for (int i = 0; i < kBackgroundPlanes; ++i) {
-    const std::optional<Plane> plane = largest_plane(ring, min_count);
+    Cells outer = ring;
+    std::erase_if(outer, [](const Cell* cell) { return cell->offset() < kRingStart; });
+    const std::optional<Plane> plane = largest_plane(outer, min_count);
     if (!plane) break;
     segment.planes.emplace_back(plane->normal());
-    const auto on_plane = [&](const Cell* cell) { return lies_on(*plane, *cell); };
-    std::erase_if(ring, on_plane);
-    if (count_on(*plane, inside) < kFlatShare * inside.size()) std::erase_if(inside, on_plane);
+    erase_unless_most([&](const Cell* cell) { return lies_on(*plane, *cell); });
   }
+  erase_unless_most([&](const Cell* cell) { return is_claimed(cell->point); });
 
-  std::vector<bool> open(samples.cells.size(), false);
-  for (const Cell* cell : inside) open[cell - samples.cells.data()] = true;
-  const Cells piece = central_piece(samples, std::move(open));
+  const Cells piece = likeliest_piece(samples, inside, ring);
   for (const Cell* cell : piece) segment.points.push_back(cell->point);
-  if (const auto face = largest_plane(piece, kMinPlaneShare * piece.size())) {
-    segment.planes.emplace_back(face->normal());
-  }
+  segment.hidden = hidden_sides(samples, piece);
+  if (const auto face = largest_plane(piece, 0)) segment.planes.emplace_back(face->normal());
   return segment;
 }
 

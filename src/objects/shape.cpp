@@ -9,7 +9,7 @@ constexpr std::size_t kMaxViews = 20;
 constexpr std::size_t kProbes = 32;
 constexpr int kMaxFitInterval = 16;  // views
 constexpr double kSideMargin = 0.1;  // of a surface's radius
-constexpr double kMinAgreement = 0.4;
+constexpr double kMinAgreement = 0.65;
 
 constexpr double kSeenFaceSigma = 0.06;  // of the box's middle extent
 constexpr double kHiddenFaceSigma = 0.6;
@@ -17,13 +17,6 @@ constexpr double kHiddenFaceSigma = 0.6;
 /// How little one view adds to another: they look from one place and show the same part.
 double spacing(const Surface& a, const Surface& b) {
   return (a.camera - b.camera).norm() + (a.middle - b.middle).norm();
-}
-
-/// Whether the point lies beyond a side of the view's box that is cut, or one that is not.
-bool is_beyond(const Surface& view, const Vec3& point, bool cut, double margin) {
-  return std::ranges::any_of(view.sides, [&](const Surface::Side& side) {
-    return side.cut == cut && side.inward.dot(point - view.camera) < -margin;
-  });
 }
 
 }  // namespace
@@ -71,9 +64,9 @@ std::vector<Vec3> Shape::agreed_points() const {
       int inside = 0;
       int outside = 0;
       for (const Surface& view : views_) {
-        if (is_beyond(view, point, false, kSideMargin * view.radius)) {
+        if (view.is_beyond(point, false, kSideMargin * view.radius)) {
           ++outside;
-        } else if (!is_beyond(view, point, true, 0)) {
+        } else if (!view.is_beyond(point, true, 0)) {
           ++inside;
         }
       }
@@ -90,7 +83,7 @@ double Shape::face_sigma(const OrientedBox& box, int axis, double sign) const {
   const Vec3 past_face = box.centre + (0.5 * box.size[axis] + kSideMargin * scale) * outward;
   double hidden = 1;
   for (const Surface& view : views_) {
-    if (is_beyond(view, past_face, true, 0)) continue;
+    if (view.is_beyond(past_face, true, 0)) continue;
     const double behind = outward.dot((past_face - view.camera).normalized());
     hidden = std::min(hidden, std::max(behind, 0.0));
   }

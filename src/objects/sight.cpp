@@ -1,5 +1,6 @@
 #include "objects/sight.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace sigmaslam {
@@ -8,6 +9,19 @@ namespace {
 // How far a point may lie from the measured surface, besides the depth's own noise.
 constexpr double kToleranceBase = 0.04;  // m
 constexpr double kTolerancePerMetre = 0.03;
+constexpr double kSidewaysTolerance = 0.025;  // m; a thin part is easily missed by this much
+
+/// The least depth on a 3 x 3 grid; the middle must be known.
+float nearest_around(const cv::Mat1f& depth, cv::Point at, int step) {
+  float nearest = depth(at);
+  for (const int y : {at.y - step, at.y, at.y + step}) {
+    for (const int x : {at.x - step, at.x, at.x + step}) {
+      const float there = depth(std::clamp(y, 0, depth.rows - 1), std::clamp(x, 0, depth.cols - 1));
+      if (there > 0) nearest = std::min(nearest, there);
+    }
+  }
+  return nearest;
+}
 
 }  // namespace
 
@@ -35,15 +49,14 @@ Sight::Visibility Sight::look_at(std::span<const Vec3> world_points) const {
     if (!in_picture || !detector_->contains(*in_picture)) continue;
 
     const cv::Point at(static_cast<int>(pixel.x()), static_cast<int>(pixel.y()));
-    const double measured = depth_->depth(at);
-    if (!(measured > 0)) continue;
+    if (!(depth_->depth(at) > 0)) continue;
     const double tolerance =
         kToleranceBase + kTolerancePerMetre * point.z() + 3 * depth_->sigma(at);
-    if (measured > point.z() + tolerance) {
-      visibility.absent += share;
-    } else if (measured > point.z() - tolerance) {
-      visibility.present += share;
-    }
+    if (depth_->depth(at) < point.z() - tolerance) continue;
+    const int step =
+        1 + static_cast<int>(std::min(kSidewaysTolerance / point.z(), 0.1) * depth_->camera.fx);
+    const bool through = nearest_around(depth_->depth, at, step) > point.z() + tolerance;
+    (through ? visibility.absent : visibility.present) += share;
   }
   return visibility;
 }

@@ -16,10 +16,16 @@ constexpr double kCutSigma = 0.25;
 
 constexpr double kOutlierSigma = 0.2;    // m, where no size is known
 constexpr double kOutlierInflation = 4;  // of the innovation's covariance
-constexpr double kPartSigma = 0.25;      // of a size: where on an object a detection may fall
-// Of the logarithm of a size ratio. Under another label, only a like size makes it this object.
-constexpr double kSizeSigma = 1;
-constexpr double kRelabelledSizeSigma = 0.3;
+
+/// Standard deviations for how a surface may differ from the object's box.
+struct Leeway {
+  double place = 0;  // as a share of the size
+  double log_size = 0;
+};
+constexpr Leeway kAnyPart{0.25, 1};
+// Under another label, a part of the object's box is likelier a cup on it or a chair under it.
+constexpr Leeway kOnlyTheWhole{0.08, 0.3};
+constexpr double kLeastSizeRatio = 0.1;
 
 constexpr double kInlierGate = 16.3;  // 99.9% of chi-squared with 3 degrees of freedom
 constexpr int kFixesToMove = 4;
@@ -29,7 +35,7 @@ constexpr double kVacatedShare = 0.6;
 constexpr double kMissedUnseen = -0.25;  // log-odds, for a frame whose view is not known
 constexpr double kConfirmAbove = 0.9;
 constexpr double kRevokeBelow = 0.5;
-constexpr Stamp kStillTime = 350 * kMillisecond;
+constexpr Stamp kStillTime = 250 * kMillisecond;
 constexpr Stamp kStillTimeAfterMove = 2 * kSecond;
 
 constexpr std::size_t kMaxCompanions = 8;
@@ -95,13 +101,14 @@ Track::Likelihood Track::explain(const Observation& observation, const Fix& fix,
   double outlier = 0;
   if (const std::optional<Surface>& surface = observation.surface) {
     const OrientedBox& box = landmark_.shape.recent_fit().box;
-    const Mat3 extent = box.axes * (kPartSigma * box.size).asDiagonal();
-    Mat3 spread = extent * extent.transpose() + drift + observation.covariance;
-    spread.diagonal().array() += squared(kPartSigma * surface->radius);
-    outlier = density(fix.position - box.centre, spread);
     const bool same_label = observation.class_name == landmark_.classes.likeliest();
-    ratio *= std::exp(-0.5 * squared(std::log(0.5 * box.size.norm() / surface->radius) /
-                                     (same_label ? kSizeSigma : kRelabelledSizeSigma)));
+    const Leeway leeway = same_label ? kAnyPart : kOnlyTheWhole;
+    const Mat3 extent = box.axes * (leeway.place * box.size).asDiagonal();
+    Mat3 spread = extent * extent.transpose() + drift + observation.covariance;
+    spread.diagonal().array() += squared(leeway.place * surface->radius);
+    outlier = density(fix.position - box.centre, spread);
+    const double size_ratio = std::max(0.5 * box.size.norm() / surface->radius, kLeastSizeRatio);
+    ratio *= std::exp(-0.5 * squared(std::log(size_ratio) / leeway.log_size));
   } else {
     outlier = density(residual,
                       kOutlierInflation * covariance + squared(kOutlierSigma) * Mat3::Identity());
@@ -175,7 +182,7 @@ void Track::start_afresh(const Observation& observation, const ObservationFrame&
 
 void Track::miss(const ObservationFrame& frame) {
   if (frame.sight != nullptr) {
-    landmark_.miss(*frame.sight);
+    landmark_.miss(*frame.sight, frame.stamp);
   } else {
     landmark_.existence.add(kMissedUnseen);
   }
