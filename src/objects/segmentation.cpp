@@ -14,7 +14,9 @@ using Cell = BoxSamples::Cell;
 using Cells = std::vector<const Cell*>;
 using Plane = Eigen::Hyperplane<double, 3>;
 
-constexpr int kPlaneTrials = 32;
+constexpr int kPlaneTrials = 48;
+constexpr int kNeighbourDraws = 6;
+constexpr std::size_t kJury = 96;  // cells that a trial is scored on
 constexpr int kBackgroundPlanes = 4;
 constexpr double kMinPlaneShare = 0.1;
 constexpr std::size_t kMinPlaneCells = 12;
@@ -57,23 +59,37 @@ Plane refine(const Plane& rough, const Cells& cells) {
 
 /// The plane that holds most cells, by random sample consensus, if it holds `min_count`.
 std::optional<Plane> largest_plane(const Cells& cells, std::size_t min_count) {
-  std::size_t most = std::max(min_count, kMinPlaneCells);
-  if (cells.size() <= most) return std::nullopt;
+  const std::size_t needed = std::max(min_count, kMinPlaneCells);
+  if (cells.size() < needed) return std::nullopt;
   Random random(cells.size());
-  const auto pick = [&] { return cells[random.below(static_cast<int>(cells.size()))]->point; };
+  const auto pick = [&] { return cells[random.below(static_cast<int>(cells.size()))]; };
+  Cells jury(kJury);
+  std::ranges::generate(jury, pick);
+  // The nearest of a few is far likelier than any one to lie on the same surface.
+  const auto step_from = [&](const Vec3& start) {
+    Vec3 step = Vec3::Constant(HUGE_VAL);
+    for (int i = 0; i < kNeighbourDraws; ++i) {
+      const Vec3 other = pick()->point - start;
+      if (other.squaredNorm() < step.squaredNorm()) step = other;
+    }
+    return step;
+  };
   std::optional<Plane> best;
+  std::size_t most = 0;
   for (int trial = 0; trial < kPlaneTrials; ++trial) {
-    const Vec3 a = pick();
-    const Vec3 ab = pick() - a;
-    const Vec3 normal = ab.cross(pick() - a);
+    const Vec3 start = pick()->point;
+    const Vec3 first = step_from(start);
+    const Vec3 normal = first.cross(step_from(start));
     if (normal.isZero()) continue;
-    const Plane plane(normal.normalized(), a);
-    if (const std::size_t count = count_on(plane, cells); count > most) {
+    const Plane plane(normal.normalized(), start);
+    if (const std::size_t count = count_on(plane, jury); count > most) {
       most = count;
       best = plane;
     }
   }
-  return best ? std::optional(refine(*best, cells)) : std::nullopt;
+  if (!best) return std::nullopt;
+  const Plane plane = refine(*best, cells);
+  return count_on(plane, cells) >= needed ? std::optional(plane) : std::nullopt;
 }
 
 /// Takes the piece that is connected with `seed` out of `open`.
@@ -159,8 +175,9 @@ Segment segment_object(const BoxSamples& samples,
       (cell.offset() <= 1 ? inside : ring).push_back(&cell);
     }
   }
+  const auto most = static_cast<std::ptrdiff_t>(kMostShare * inside.size());
   const auto erase_unless_most = [&](const auto& is_other) {
-    if (std::ranges::count_if(inside, is_other) < kMostShare * inside.size()) {
+    if (std::ranges::count_if(inside, is_other) < std::min(most, std::ssize(inside))) {
       std::erase_if(inside, is_other);
     }
     std::erase_if(ring, is_other);

@@ -11,8 +11,9 @@ constexpr int kMaxFitInterval = 16;  // views
 constexpr double kSideMargin = 0.1;  // of a surface's radius
 constexpr double kMinAgreement = 0.65;
 
-constexpr double kSeenFaceSigma = 0.06;  // of the box's middle extent
+constexpr double kSeenFaceSigma = 0.06;  // of the box's longest side
 constexpr double kHiddenFaceSigma = 0.6;
+constexpr double kCutDoubt = 0.4;  // a part of an object says little about the whole's faces
 
 /// How little one view adds to another: they look from one place and show the same part.
 double spacing(const Surface& a, const Surface& b) {
@@ -79,15 +80,15 @@ std::vector<Vec3> Shape::agreed_points() const {
 /// A face is known if some view had it in the picture, and not from straight behind.
 double Shape::face_sigma(const OrientedBox& box, int axis, double sign) const {
   const Vec3 outward = sign * box.axes.col(axis);
-  const double scale = box.size.sum() - box.size.minCoeff() - box.size.maxCoeff();
+  const double scale = box.size.maxCoeff();
   const Vec3 past_face = box.centre + (0.5 * box.size[axis] + kSideMargin * scale) * outward;
-  double hidden = 1;
+  double doubt = 1;
   for (const Surface& view : views_) {
     if (view.is_beyond(past_face, true, 0)) continue;
-    const double behind = outward.dot((past_face - view.camera).normalized());
-    hidden = std::min(hidden, std::max(behind, 0.0));
+    const double behind = std::max(0.0, outward.dot((past_face - view.camera).normalized()));
+    doubt = std::min(doubt, std::max(behind * behind, view.is_cut() ? kCutDoubt : 0));
   }
-  return scale * std::lerp(kSeenFaceSigma, kHiddenFaceSigma, hidden * hidden);
+  return scale * std::lerp(kSeenFaceSigma, kHiddenFaceSigma, doubt);
 }
 
 Shape::Fit Shape::fit() const {

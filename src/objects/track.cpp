@@ -25,12 +25,14 @@ struct Leeway {
 constexpr Leeway kAnyPart{0.25, 1};
 // Under another label, a part of the object's box is likelier a cup on it or a chair under it.
 constexpr Leeway kOnlyTheWhole{0.08, 0.3};
+constexpr double kWrongDepthSigma = 0.4;  // of the range
 constexpr double kLeastSizeRatio = 0.1;
 
 constexpr double kInlierGate = 16.3;  // 99.9% of chi-squared with 3 degrees of freedom
 constexpr int kFixesToMove = 4;
 constexpr int kDisplacementsToMove = 3;
 constexpr double kVacatedShare = 0.6;
+constexpr double kOccupiedShare = 0.3;
 
 constexpr double kMissedUnseen = -0.25;  // log-odds, for a frame whose view is not known
 constexpr double kConfirmAbove = 0.9;
@@ -106,7 +108,13 @@ Track::Likelihood Track::explain(const Observation& observation, const Fix& fix,
     const Mat3 extent = box.axes * (leeway.place * box.size).asDiagonal();
     Mat3 spread = extent * extent.transpose() + drift + observation.covariance;
     spread.diagonal().array() += squared(leeway.place * surface->radius);
-    outlier = density(fix.position - box.centre, spread);
+    const Vec3 gap = fix.position - box.centre;
+    outlier = density(gap, spread);
+    if (same_label) {
+      // The box may be this object's and the depth that of something before or behind it.
+      const Vec3 ray = kWrongDepthSigma * (fix.position - fix.camera);
+      outlier += density(gap, spread + ray * ray.transpose());
+    }
     const double size_ratio = std::max(0.5 * box.size.norm() / surface->radius, kLeastSizeRatio);
     ratio *= std::exp(-0.5 * squared(std::log(size_ratio) / leeway.log_size));
   } else {
@@ -130,14 +138,20 @@ bool Track::observe(const Observation& observation, const Fix& fix, const Observ
   }
 
   // A box that jumps between parts of one object restarts the filter too, so ask the depth image.
-  displacements_ = has_left(*observation.surface, *frame.sight) ? displacements_ + 1 : 0;
+  const Surface& surface = *observation.surface;
+  const Shape::Fit& fit = landmark_.shape.recent_fit();
+  const bool apart =
+      !fit.box.contains(surface.middle, surface.radius * (surface.is_cut() ? 1 : 0.5));
+  const auto [present, absent] = frame.sight->look_at(fit.probes);
+  const bool has_left = absent > kVacatedShare || (apart && present < kOccupiedShare);
+  displacements_ = has_left ? displacements_ + 1 : 0;
   const bool moved = displacements_ == kDisplacementsToMove;
   if (moved) {
     filter_ = PositionFilter(fix, sensor.noise);
     start_afresh(observation, frame);
   }
-  if (displacements_ == 0) {
-    landmark_.shape.add(*observation.surface);
+  if (moved || !(has_left || apart)) {
+    landmark_.shape.add(surface);
     ++still_observations_;
   }
   return restarted || moved;
@@ -161,12 +175,6 @@ bool Track::update_filter(const Fix& fix, const SensorModel& sensor, double weig
   if (rival_->fixes() < std::min(filter_.fixes() + 1, kFixesToMove)) return false;
   filter_ = *std::exchange(rival_, std::nullopt);
   return true;
-}
-
-bool Track::has_left(const Surface& surface, const Sight& sight) const {
-  const Shape::Fit& fit = landmark_.shape.recent_fit();
-  return !fit.box.contains(surface.middle, surface.radius * (surface.is_cut() ? 1 : 0.5)) ||
-         sight.look_at(fit.probes).absent > kVacatedShare;
 }
 
 void Track::start_afresh(const Observation& observation, const ObservationFrame& frame) {

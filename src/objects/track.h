@@ -67,7 +67,6 @@ class Track {
 
  private:
   bool update_filter(const Fix& fix, const SensorModel& sensor, double weight);
-  [[nodiscard]] bool has_left(const Surface& surface, const Sight& sight) const;
   void start_afresh(const Observation& observation, const ObservationFrame& frame);
 
   Landmark landmark_;
