@@ -9,7 +9,7 @@ LEVELS = [
     ["geometry"],
     ["data"],
     ["imu", "vision", "solver", "volume", "io"],
-    ["tracking", "depth", "submaps", "objects", "places", "graph"],
+    ["tracking", "depth", "submaps", "objects", "window"],
     ["odometry"],
     ["pipeline", "check"],
     ["sim", "eval", "report"],

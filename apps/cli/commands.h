@@ -20,7 +20,7 @@ Command options_command();
 
 inline std::vector<Command> all_commands() {
   return {
-      // run_command(),
+      run_command(),
 
       depth_command(),
 
@@ -30,7 +30,7 @@ inline std::vector<Command> all_commands() {
 
       simulate_command(),
 
-      // options_command(),
+      options_command(),
   };
 }
 

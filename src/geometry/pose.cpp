@@ -16,6 +16,12 @@ Pose interpolate(const Pose& from, const Pose& to, double fraction) {
   return perturb(from, fraction * difference(to, from));
 }
 
+Mat6 rigid_transport(const Vec3& lever) {
+  Mat6 transport = Mat6::Identity();
+  transport.topRightCorner<3, 3>() = -skew(lever);
+  return transport;
+}
+
 Mat3 right_jacobian(const Vec3& phi) { return Rotation::leftJacobian(-phi); }
 
 Mat3 right_jacobian_inverse(const Vec3& phi) { return Rotation::leftJacobianInverse(-phi); }

@@ -23,6 +23,9 @@ Vec6 difference(const Pose& to, const Pose& from);
 /// Straight in position and along the shortest arc in rotation; `fraction` 0 gives `from`.
 Pose interpolate(const Pose& from, const Pose& to, double fraction);
 
+/// Takes the delta of one pose to that of another, fixed to it, whose origin lies `lever` further.
+Mat6 rigid_transport(const Vec3& lever);
+
 /// exp(phi + d) = exp(phi) exp(right_jacobian(phi) d), to first order in d.
 Mat3 right_jacobian(const Vec3& phi);
 Mat3 right_jacobian_inverse(const Vec3& phi);

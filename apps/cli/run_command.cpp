@@ -1,0 +1,89 @@
+#include <csignal>
+
+#include "base/error.h"
+#include "commands.h"
+#include "io/config_file.h"
+#include "progress_bar.h"
+
+namespace sigmaslam::cli {
+namespace {
+
+struct Arguments {
+  RunRequest request;
+  std::filesystem::path config;
+  std::vector<std::string> settings;
+  bool no_dense = false;
+  bool no_loops = false;
+};
+
+volatile std::sig_atomic_t stop_wanted = 0;
+
+/// The first signal finishes the frame and saves; a second ends the program at once.
+void catch_stop_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { stop_wanted = 1; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+void print_outcome(const RunResult& result, const std::filesystem::path& out) {
+  for (const auto& [kind, tally] : result.skips.tallies()) {
+    fmt::println(stderr, "warning: {} skipped: {}. The first: {}", kind, tally.count, tally.first);
+  }
+  for (const std::string& warning : result.warnings) fmt::println(stderr, "warning: {}", warning);
+  if (result.interrupted) fmt::println(stderr, "stopped early; what there was is saved");
+  fmt::println("{} of {} frames have a pose, after {:.1f} s", result.trajectory.size(),
+               result.causal.size(), result.wall_seconds);
+  fmt::println("report: {}", (out / "report.html").string());
+}
+
+int run(Arguments& arguments) {
+  constexpr int kMostThreads = 256;
+  RunRequest& request = arguments.request;
+  if (request.threads < 0 || request.threads > kMostThreads) {
+    throw InputError(fmt::format("--threads must be from 0 to {}", kMostThreads));
+  }
+  const OptionTable table = request.option_table();
+  if (!arguments.config.empty()) load_config(arguments.config, table);
+  for (const std::string& setting : arguments.settings) table.set(setting);
+  if (arguments.no_dense) request.options.dense.enabled = false;
+
+  catch_stop_signals();
+  RunResult result;
+  {
+    ProgressBar bar;
+    result = run_recording(request, [&](const RunProgress& progress) {
+      bar.show(progress);
+      return stop_wanted == 0;
+    });
+  }
+  print_outcome(result, request.out);
+  if (result.error) throw InputError(*result.error);
+  return 0;
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  RunRequest& request = arguments->request;
+  return {
+      .name = "run",
+      .help = "Turn a recording into a trajectory, a dense map and objects",
+      .arguments =
+          {{"recording", &request.recording.path, "A recording's folder, or a bag", true},
+           {"--out", &request.out, "The folder for the result", true},
+           {"--calib", &request.recording.calibration, "A calibration file; may be repeated"},
+           {"--detections", &request.recording.detections, "2D boxes, as JSON"},
+           {"--classes", &request.recording.classes, "Class names, one a line (default: COCO-80)"},
+           {"--poses", &request.poses, "Map along these poses (TUM or EuRoC format)"},
+           {"--no-dense", &arguments->no_dense, "Leave out the dense map"},
+           {"--no-loops", &arguments->no_loops, "Leave out loop closure and the final adjustment"},
+           {"--threads", &request.threads, "The most threads to use; 0 is one for each core"},
+           {"--config", &arguments->config, "A YAML file of options"},
+           {"--set", &arguments->settings, "KEY=VALUE; `sigmaslam options` lists the keys"}},
+      .run = [arguments] { return run(*arguments); }};
+}
+
+}  // namespace sigmaslam::cli

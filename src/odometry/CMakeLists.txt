@@ -1,0 +1,1 @@
+sigmaslam_module(odometry USES tracking window TEST_USES sim eval)

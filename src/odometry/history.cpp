@@ -1,0 +1,41 @@
+#include "odometry/history.h"
+
+#include <ranges>
+
+namespace sigmaslam {
+
+void History::add_frame(Stamp stamp, const Pose& world_from_imu, KeyframeId keyframe,
+                        const Pose& world_from_keyframe) {
+  const Tie tie{keyframe, world_from_keyframe.inverse() * world_from_imu};
+  frames_.push_back({stamp, world_from_imu, tie, tie});
+}
+
+void History::add_keyframe(Stamp stamp, KeyframeId keyframe, const Pose& world_from_keyframe) {
+  for (; untied_ < frames_.size(); ++untied_) {
+    Entry& frame = frames_[untied_];
+    frame.after = {keyframe, world_from_keyframe.inverse() * frame.world_from_imu};
+    frame.fraction =
+        to_seconds(frame.stamp - keyframe_stamp_) / to_seconds(stamp - keyframe_stamp_);
+  }
+  keyframe_stamp_ = stamp;
+}
+
+KeyframePoses History::with_departed(KeyframePoses poses) const {
+  // A parent leaves after its child, if at all.
+  for (const Departure& departure : departures_ | std::views::reverse) {
+    poses[departure.keyframe] = poses.at(departure.parent) * departure.parent_from_keyframe;
+  }
+  return poses;
+}
+
+Trajectory History::trajectory(const KeyframePoses& all) const {
+  const auto place = [&](const Tie& tie) { return all.at(tie.keyframe) * tie.keyframe_from_frame; };
+  Trajectory poses;
+  for (const Entry& frame : frames_) {
+    poses.push_back(
+        {frame.stamp, interpolate(place(frame.before), place(frame.after), frame.fraction)});
+  }
+  return poses;
+}
+
+}  // namespace sigmaslam

@@ -1,0 +1,1 @@
+sigmaslam_module(pipeline USES odometry depth submaps objects PRIVATE TBB::tbb)

@@ -1,0 +1,38 @@
+#include "odometry/odometry.h"
+#include "pipeline/pose_source.h"
+
+namespace sigmaslam {
+namespace {
+
+class EstimatedPoses : public PoseSource {
+ public:
+  EstimatedPoses(const Rig& rig, const SlamOptions& options, StageClock& clock)
+      : odometry_(rig, options.odometry), clock_(clock) {}
+
+  void add(const ImuSample& sample) override { odometry_.add(sample); }
+
+  Estimate locate(const Frame& frame) override {
+    return clock_.time("odometry", [&] { return odometry_.process(frame); });
+  }
+
+  [[nodiscard]] KeyframePoses keyframe_poses() const override { return odometry_.keyframe_poses(); }
+
+  void finish(RunResult& result) override {
+    result.rig = odometry_.refined_rig();
+    result.trajectory = odometry_.trajectory();
+    result.keyframes = keyframe_poses().size();
+  }
+
+ private:
+  Odometry odometry_;
+  StageClock& clock_;
+};
+
+}  // namespace
+
+std::unique_ptr<PoseSource> estimated_poses(const Rig& rig, const SlamOptions& options,
+                                            StageClock& clock) {
+  return std::make_unique<EstimatedPoses>(rig, options, clock);
+}
+
+}  // namespace sigmaslam

@@ -1,0 +1,66 @@
+#include <Eigen/LU>
+
+#include "pipeline/pose_source.h"
+
+namespace sigmaslam {
+namespace {
+
+class GivenPoses : public PoseSource {
+ public:
+  GivenPoses(Rig rig, Trajectory poses) : rig_(std::move(rig)), poses_(std::move(poses)) {}
+
+  void add(const ImuSample& sample) override {
+    if (const auto pose = pose_at(poses_, sample.stamp, kLongestGap); pose && rig_.imu) {
+      accel_sum_ += pose->so3() * (rig_.imu->body_from_imu.so3() * sample.accel);
+    }
+  }
+
+  Estimate locate(const Frame& frame) override {
+    const auto pose = pose_at(poses_, frame.stamp + rig_.time_offset, kLongestGap);
+    if (!pose) return {frame.stamp, TrackingStatus::kLost};
+    used_.push_back({frame.stamp, *pose});
+    // Given poses never move, so the first can carry everything.
+    return {frame.stamp, TrackingStatus::kTracking, *pose, Mat6::Zero(),
+            0,           used_[0].world_from_body};
+  }
+
+  [[nodiscard]] KeyframePoses keyframe_poses() const override { return {}; }
+
+  void finish(RunResult& result) override {
+    constexpr double kLevelCosine = 0.9;  // an estimate this near to z means that z is up
+    result.rig = rig_;
+    result.given_poses = true;
+    result.trajectory = used_;
+    const Vec3 up = (accel_sum_.isZero() ? up_by_camera() : accel_sum_).normalized();
+    result.up = up.z() > kLevelCosine || used_.empty() ? Vec3::UnitZ() : up;
+  }
+
+ private:
+  // Between poses further apart than this, interpolation would only be a guess.
+  static constexpr Stamp kLongestGap = 550 * kMillisecond;
+
+  /// Cameras pitch far more than they roll: up is across their x axes, and otherwise near -y.
+  [[nodiscard]] Vec3 up_by_camera() const {
+    Mat3 sideways = Mat3::Zero();
+    Vec3 upward = Vec3::Zero();
+    for (const StampedPose& pose : used_) {
+      const Mat3 axes = (pose.world_from_body * rig_.cameras[0].body_from_camera).rotationMatrix();
+      sideways += axes.col(0) * axes.col(0).transpose() + 0.01 * Mat3::Identity();
+      upward -= axes.col(1);
+    }
+    return sideways.inverse() * upward;
+  }
+
+  Rig rig_;
+  Trajectory poses_;
+  Trajectory used_;
+  Vec3 accel_sum_ = Vec3::Zero();
+};
+
+}  // namespace
+
+std::unique_ptr<PoseSource> given_poses(const Rig& rig, Trajectory poses) {
+  return std::make_unique<GivenPoses>(rig, std::move(poses));
+}
+
+}  // namespace sigmaslam

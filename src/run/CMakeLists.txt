@@ -1,0 +1,1 @@
+sigmaslam_module(run USES pipeline io report)

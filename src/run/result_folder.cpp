@@ -1,0 +1,33 @@
+#include "run/result_folder.h"
+
+#include "io/nav2.h"
+#include "io/ply.h"
+#include "io/trajectory_file.h"
+#include "report/result_files.h"
+
+namespace sigmaslam {
+
+ResultFolder::ResultFolder(const std::filesystem::path& folder)
+    : folder_(folder, {"trajectory.tum", "trajectory_causal.tum", "covariance.csv", "mesh.ply",
+                       "map.yaml", "map.pgm", "objects.json", "report.html", "summary.json"}) {}
+
+void ResultFolder::save(const RunResult& result) const {
+  Trajectory causal;
+  for (const Estimate& estimate : result.causal) {
+    if (estimate.has_pose()) causal.push_back({estimate.stamp, estimate.world_from_body});
+  }
+  folder_.write("trajectory.tum", format_tum(result.trajectory));
+  folder_.write("trajectory_causal.tum", format_tum(causal));
+  folder_.write("covariance.csv", covariance_csv(result.causal));
+  if (result.mesh) folder_.write("mesh.ply", ply_bytes(*result.mesh));
+  if (result.grid) {
+    folder_.write("map.yaml", nav2_yaml(*result.grid));
+    folder_.write("map.pgm", nav2_pgm(*result.grid));
+  }
+  if (result.objects) folder_.write("objects.json", objects_json(*result.objects));
+  folder_.write("report.html", report_html(result));
+  folder_.write("summary.json", summary_json(result));
+  folder_.commit();
+}
+
+}  // namespace sigmaslam

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include "data/run_result.h"
+#include "io/recording.h"
+#include "pipeline/slam_options.h"
+
+namespace sigmaslam {
+
+struct RunRequest {
+  RecordingRequest recording;
+  std::filesystem::path poses;  // if given, map along these
+  std::filesystem::path out;
+  int threads = 0;  // 0: one for each core
+  SlamOptions options;
+
+  /// Every option that a run has, bound to this request.
+  [[nodiscard]] OptionTable option_table();
+};
+
+struct RunProgress {
+  std::size_t frames = 0;
+  std::optional<std::size_t> total_frames;
+  double recorded_seconds = 0;
+  double wall_seconds = 0;
+  TrackingStatus status = TrackingStatus::kInitialising;
+};
+
+/// Called after each frame. False stops the run, which then saves what it has.
+using ProgressListener = std::function<bool(const RunProgress&)>;
+
+/// Runs a recording and writes the result to the request's folder. Throws InputError for bad input
+/// found before there is a pose to save, and leaves an earlier result alone then. Bad input found
+/// later ends the run, and is in the result's `error`.
+RunResult run_recording(const RunRequest& request, const ProgressListener& listener);
+
+}  // namespace sigmaslam

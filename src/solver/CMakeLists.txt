@@ -1,0 +1,1 @@
+sigmaslam_module(solver USES data PRIVATE hwy::hwy)

@@ -1,0 +1,1 @@
+sigmaslam_module(tracking USES vision solver)

@@ -1,0 +1,240 @@
+#include "tracking/tracker.h"
+
+#include <algorithm>
+#include <set>
+
+namespace sigmaslam {
+namespace {
+
+using Kind = Measurement::Kind;
+
+/// The pyramid level from which alignment covers an error of `sigma` pixels.
+int level_for(double sigma) {
+  return std::clamp(static_cast<int>(std::ceil(std::log2(sigma))), 0, Pyramid::kLevels - 1);
+}
+
+/// What the patch's own misfit cannot show: an error of the lens model, or a surface that bends.
+double pixel_sigma_floor() { return 0.15; }
+
+Measurement measure(int camera, const PatchMatch& match) {
+  const double floor = pixel_sigma_floor() * match.scale;
+  return Measurement::of_pixel(camera, match.pixel,
+                               1 * match.covariance + floor * floor * Mat2::Identity());
+}
+
+}  // namespace
+
+Tracker::Tracker(const Rig& rig, int cells) : pyramids_(rig.cameras.size()) {
+  for (const RigCamera& camera : rig.cameras) {
+    grids_.emplace_back(camera.model.width(), camera.model.height(), cells);
+  }
+  if (const auto pair = find_stereo_pair(rig))
+    second_of_pair_ = std::max(pair->first, pair->second);
+}
+
+void Tracker::set_frame(const Frame& frame) {
+  frame_ = &frame;
+  is_built_.assign(pyramids_.size(), false);
+}
+
+const Pyramid& Tracker::pyramid(int camera) {
+  if (!is_built_[camera]) pyramids_[camera].assign(frame_->views[camera].grey);
+  is_built_[camera] = true;
+  return pyramids_[camera];
+}
+
+void Tracker::set_map(std::vector<MapPoint> points) {
+  points_ = std::move(points);
+  auto point = points_.begin();
+  for (auto entry = known_.begin(); entry != known_.end();) {
+    while (point != points_.end() && point->id < entry->first) ++point;
+    if (point != points_.end() && point->id == entry->first) {
+      entry++->second.point = &*point;
+    } else {
+      entry = known_.erase(entry);
+    }
+  }
+  std::erase_if(tracks_, [&](const Track& track) { return !known_.contains(track.landmark); });
+}
+
+std::optional<Match> Tracker::find(const Known& known, const Viewpoint& view, int camera,
+                                   double sigma, double range_change) {
+  RayPoint point = known.point->point;
+  point.inverse_distance += range_change;
+  const auto expected = known.look.expect(view, point);
+  if (!expected) return std::nullopt;
+  const double own_variance =
+      expected->by_point.col(2).squaredNorm() * known.point->covariance(2, 2);
+  // A range that an earlier frame has corrected is no longer as vague as the map says.
+  const double spread =
+      std::sqrt(sigma * sigma + (range_change == 0 ? own_variance : std::min(own_variance, 4.0)));
+  const auto match =
+      known.look.find(pyramid(camera), expected->pixel, level_for(spread), *expected);
+  if (!match) return std::nullopt;
+  return Match{{known.point, measure(camera, *match)}, *expected, *match};
+}
+
+Tracker::Matches Tracker::follow(Views views, double sigma, std::size_t most) {
+  Matches found;
+  const std::size_t stride = 1 + tracks_.size() / (most + 1);
+  for (std::size_t i = 0; i < tracks_.size(); i += stride) {
+    const Track& track = tracks_[i];
+    auto match = find(known_.at(track.landmark), views[track.camera], track.camera, sigma,
+                      track.range_change);
+    if (match) found.push_back(*match);
+  }
+  return found;
+}
+
+void Tracker::remember(Views views, const Matches& found) {
+  for (const Match& match : found) {
+    const auto expected =
+        known_.at(match.id()).look.expect(views[match.camera()], match.point.landmark->point);
+    if (!expected) continue;
+    const Vec2 along = expected->by_point.col(2);
+    const double variance = match.point.landmark->covariance(2, 2);
+    std::ranges::lower_bound(tracks_, match.id(), {}, &Track::landmark)->range_change =
+        variance * along.dot(match.patch.pixel - expected->pixel) /
+        (variance * along.squaredNorm() + match.patch.covariance.trace() + 0.1);
+  }
+}
+
+Tracker::Matches Tracker::find_again(Views views, double sigma, const Matches& found) {
+  constexpr int kTriesInACell = 3;
+  constexpr int kMostMisses = 6;
+  std::set<LandmarkId> seen;
+  for (const Match& match : found) seen.insert(match.id());
+
+  Matches again;
+  for (int camera = 0; camera < std::ssize(views); ++camera) {
+    if (camera == second_of_pair_) continue;
+    const Viewpoint& view = views[camera];
+    const CellGrid& grid = grids_[camera];
+    std::vector<int> tries_left(grid.size(), kTriesInACell);
+    for (const Match& match : found) {
+      if (match.camera() == camera) tries_left[grid.cell_of(match.patch.pixel)] = 0;
+    }
+    // The oldest first: they tie the present to the most distant past.
+    for (auto& [id, known] : known_) {
+      if (known.misses >= kMostMisses) continue;
+      const auto expected = known.look.expect(view, known.point->point);
+      if (!expected) continue;
+      int& tries = tries_left[grid.cell_of(expected->pixel)];
+      if (tries == 0 || seen.contains(id)) continue;
+      --tries;
+      ++known.misses;
+      if (auto match = find(known, view, camera, sigma)) {
+        again.push_back(*match);
+        seen.insert(id);
+        tries = 0;
+      }
+    }
+  }
+  return again;
+}
+
+Tracker::Matches Tracker::find_in_other_cameras(Views views, const Matches& found) {
+  Matches others;
+  for (const Match& match : found) {
+    for (int camera = 0; camera < std::ssize(views); ++camera) {
+      if (camera == match.camera()) continue;
+      if (auto other = find(known_.at(match.id()), views[camera], camera, 2))
+        others.push_back(*other);
+    }
+  }
+  return others;
+}
+
+KeyframeSightings Tracker::make_keyframe(Views views, const Matches& found) {
+  constexpr int kMostInACell = 2;  // tracks crowd together as the camera backs away
+  KeyframeSightings made;
+  std::vector<std::vector<Vec2>> taken(views.size());
+  std::vector<double> inverse_ranges;
+  std::map<std::pair<int, int>, int> crowding;
+  std::set<LandmarkId> seen;
+  tracks_.clear();
+  for (const Match& match : found) {
+    const int camera = match.camera();
+    Known& known = known_.at(match.id());
+    known.misses = 0;
+    known.look.learn_slant(match.expected, match.patch);
+    made.sightings.push_back({match.id(), match.point.measurement});
+    if (const auto range = sensed_range(views[camera], camera, match.patch.pixel)) {
+      made.sightings.push_back({match.id(), *range});
+    }
+    taken[camera].push_back(match.patch.pixel);
+    if (!seen.insert(match.id()).second) continue;
+    if (++crowding[{camera, grids_[camera].cell_of(match.patch.pixel)}] <= kMostInACell) {
+      tracks_.push_back({match.id(), camera});
+    }
+    const RayPoint& point = known.point->point;
+    inverse_ranges.push_back(point.inverse_distance / point.seen_from(views[camera].centre).norm());
+  }
+  std::ranges::sort(tracks_, {}, &Track::landmark);
+  if (inverse_ranges.size() >= 10) {
+    const auto middle = inverse_ranges.begin() + std::ssize(inverse_ranges) / 2;
+    std::ranges::nth_element(inverse_ranges, middle);
+    typical_inverse_range_ = std::clamp(*middle, 0.01, 3.0);
+  }
+
+  for (int camera = 0; camera < std::ssize(views); ++camera) {
+    if (camera == second_of_pair_) continue;
+    for (const Vec2& corner : find_corners(pyramid(camera), grids_[camera], taken[camera])) {
+      spawn(views, camera, corner, made);
+    }
+  }
+  return made;
+}
+
+void Tracker::spawn(Views views, int camera, const Vec2& pixel, KeyframeSightings& made) {
+  const Viewpoint& host = views[camera];
+  const auto ray = host.camera->unproject(pixel);
+  if (!ray) return;
+  const LandmarkId id = next_id_++;
+  RayPoint point{host.centre, axes_along(host.camera_from_world.transpose() * *ray),
+                 typical_inverse_range_};
+  const Look look(pyramid(camera), host, pixel, point);
+  const double variance = std::pow(pixel_sigma_floor() * 1.2, 2);
+  made.sightings.push_back({id, Measurement::of_pixel(camera, pixel, variance * Mat2::Identity())});
+
+  const std::size_t before = made.sightings.size();
+  if (const auto range = sensed_range(host, camera, pixel)) {
+    point.inverse_distance = range->value.x();
+    made.sightings.push_back({id, *range});
+  }
+  for (int other = 0; other < std::ssize(views) && made.sightings.size() == before; ++other) {
+    if (other == camera) continue;
+    if (const auto match = look.search(pyramid(other), views[other], point)) {
+      made.sightings.push_back({id, measure(other, *match)});
+    }
+  }
+  if (made.sightings.size() == before) {
+    made.sightings.push_back(
+        {id, Measurement::of_range(Kind::kRangeGuess, camera, typical_inverse_range_,
+                                   0.2 + typical_inverse_range_)});
+  }
+  made.new_landmarks.push_back({id, point});
+  known_.emplace(id, Known{look});
+  tracks_.push_back({id, camera});
+}
+
+std::optional<Measurement> Tracker::sensed_range(const Viewpoint& view, int camera,
+                                                 const Vec2& pixel) const {
+  constexpr int kReach = 2;                // px; depth and picture are seldom registered better
+  constexpr double kLargestSpread = 0.05;  // of the depth; more is an edge
+  constexpr double kSigma = 0.005;         // 1 / m: triangulating sensors are even in inverse depth
+  const cv::Mat1f& depth = frame_->views[camera].depth;
+  if (depth.empty()) return std::nullopt;
+  const cv::Point centre(static_cast<int>(std::lround(pixel.x())),
+                         static_cast<int>(std::lround(pixel.y())));
+  const cv::Mat1f around =
+      depth(cv::Rect(centre.x - kReach, centre.y - kReach, 2 * kReach + 1, 2 * kReach + 1) &
+            cv::Rect({}, depth.size()));
+  const auto [nearest, farthest] = std::minmax_element(around.begin(), around.end());
+  const auto ray = view.camera->unproject(pixel);
+  if (!ray || !(*nearest > 0) || *farthest > (1 + kLargestSpread) * *nearest) return std::nullopt;
+  return Measurement::of_range(Kind::kInverseRange, camera, ray->z() / depth(centre),
+                               std::hypot(kSigma, (1 / *nearest - 1 / *farthest) / 2));
+}
+
+}  // namespace sigmaslam

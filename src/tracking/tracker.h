@@ -1,0 +1,101 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "data/frame.h"
+#include "geometry/rig.h"
+#include "solver/pose_fit.h"
+#include "tracking/look.h"
+#include "vision/corners.h"
+
+namespace sigmaslam {
+
+/// A landmark found in the current frame.
+struct Match {
+  PointMatch point;
+  Expectation expected;
+  PatchMatch patch;
+
+  [[nodiscard]] LandmarkId id() const { return point.landmark->id; }
+  [[nodiscard]] int camera() const { return point.measurement.camera; }
+};
+
+/// What a keyframe adds to the estimator.
+struct KeyframeSightings {
+  std::vector<MapPoint> new_landmarks;
+  std::vector<Sighting> sightings;
+};
+
+/// Finds landmarks in pictures, and makes new ones. It judges appearance only; geometry is for
+/// the caller. Matches hold until set_map().
+class Tracker {
+ public:
+  using Views = std::span<const Viewpoint>;
+  using Matches = std::vector<Match>;
+
+  /// Each picture is cut into about `cells` cells, with a landmark in each.
+  Tracker(const Rig& rig, int cells);
+
+  /// The frame must outlive the calls that follow.
+  void set_frame(const Frame& frame);
+
+  /// The landmarks, in order of id. Those that are absent are forgotten.
+  void set_map(std::vector<MapPoint> points);
+
+  /// Finds up to `most` of the last keyframe's landmarks, each in one camera. The views may be
+  /// wrong by `sigma` pixels.
+  Matches follow(Views views, double sigma, std::size_t most);
+
+  /// Notes where `found` lay, to guide follow() while a landmark's range is still vague.
+  void remember(Views views, const Matches& found);
+
+  /// Looks for older landmarks in the cells that `found` leaves empty.
+  Matches find_again(Views views, double sigma, const Matches& found);
+
+  /// Finds the landmarks of `found` in the other cameras.
+  Matches find_in_other_cameras(Views views, const Matches& found);
+
+  /// Makes the frame a keyframe: `found` become the tracks, with new landmarks between them.
+  KeyframeSightings make_keyframe(Views views, const Matches& found);
+
+  [[nodiscard]] std::size_t track_count() const { return tracks_.size(); }
+
+  /// Of the tracks, 1 / m.
+  [[nodiscard]] double typical_inverse_range() const { return typical_inverse_range_; }
+
+ private:
+  struct Known {
+    Look look;
+    const MapPoint* point = nullptr;
+    int misses = 0;  // searches that failed since it was last found
+  };
+
+  struct Track {
+    LandmarkId landmark = 0;
+    int camera = 0;
+    double range_change = 0;  // of the inverse distance, as the last frame suggests
+  };
+
+  const Pyramid& pyramid(int camera);
+  std::optional<Match> find(const Known& known, const Viewpoint& view, int camera, double sigma,
+                            double range_change = 0);
+  void spawn(Views views, int camera, const Vec2& pixel, KeyframeSightings& made);
+  [[nodiscard]] std::optional<Measurement> sensed_range(const Viewpoint& view, int camera,
+                                                        const Vec2& pixel) const;
+
+  std::vector<CellGrid> grids_;
+  std::optional<int> second_of_pair_;  // it sees what the first does, so it hosts no landmarks
+  const Frame* frame_ = nullptr;
+  std::vector<Pyramid> pyramids_;
+  std::vector<bool> is_built_;
+
+  std::vector<MapPoint> points_;
+  std::map<LandmarkId, Known> known_;
+  std::vector<Track> tracks_;  // in order of id
+  LandmarkId next_id_ = 0;
+  double typical_inverse_range_ = 0.3;
+};
+
+}  // namespace sigmaslam

@@ -1,0 +1,1 @@
+sigmaslam_module(window USES imu solver)

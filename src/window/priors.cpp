@@ -1,0 +1,82 @@
+#include "window/priors.h"
+
+#include <numeric>
+
+namespace sigmaslam {
+namespace {
+
+constexpr double kHeld = 1e-6;
+
+std::vector<int> indices_of(std::initializer_list<int> firsts, int count) {
+  std::vector<int> indices;
+  for (const int first : firsts) {
+    for (int i = 0; i < count; ++i) indices.push_back(first + i);
+  }
+  return indices;
+}
+
+Mat6 pose_covariance(double position_sigma, double rotation_sigma) {
+  Vec6 sigma;
+  sigma << Vec3::Constant(position_sigma), Vec3::Constant(rotation_sigma);
+  return sigma.cwiseAbs2().asDiagonal();
+}
+
+void add_zero_mean(int first, const Eigen::MatrixXd& covariance, Quadratic& cost) {
+  const auto size = covariance.rows();
+  cost.add(indices_of({first}, static_cast<int>(size)), Eigen::MatrixXd::Identity(size, size),
+           Eigen::VectorXd::Zero(size), covariance);
+}
+
+}  // namespace
+
+void add_calibration_prior(const Mounting& mounting, bool refine, bool inertial, Quadratic& cost) {
+  // Cameras are calibrated against each other far better than against the IMU.
+  const bool to_imu = refine && inertial;
+  const Mat6 together = to_imu ? pose_covariance(0.01, 0.02) : Mat6::Zero();
+  const Mat6 apart = refine ? pose_covariance(1e-4, 1e-3) : pose_covariance(kHeld, kHeld);
+  const double time_sigma = to_imu ? 0.02 : kHeld;  // s
+
+  const int cameras = static_cast<int>(mounting.cameras.size());
+  Eigen::MatrixXd covariance = Eigen::MatrixXd::Zero(camera_index(cameras), camera_index(cameras));
+  covariance(kTimeOffsetIndex, kTimeOffsetIndex) = time_sigma * time_sigma;
+  const auto lever = [&](int camera) {
+    return rigid_transport(mounting.imu_from_cameras[camera].translation() -
+                           mounting.imu_from_cameras[0].translation());
+  };
+  for (int a = 0; a < cameras; ++a) {
+    for (int b = 0; b < cameras; ++b) {
+      auto block = covariance.block<6, 6>(camera_index(a), camera_index(b));
+      block = lever(a) * together * lever(b).transpose();
+      if (a == b) block += a == 0 ? pose_covariance(kHeld, kHeld) : apart;
+    }
+  }
+  add_zero_mean(0, covariance, cost);
+}
+
+void add_first_keyframe_prior(const Keyframe& first, bool inertial, Quadratic& cost) {
+  if (!inertial) return add_zero_mean(first.index, pose_covariance(kHeld, kHeld), cost);
+  constexpr double kTilt = 0.3;       // rad: the first reading holds the motion as well as gravity
+  constexpr double kSpeed = 3;        // m / s
+  constexpr double kGyroBias = 0.05;  // rad / s
+  constexpr double kAccelBias = 0.1;  // m / s^2
+  Vec15 sigma;
+  sigma << Vec3::Constant(kHeld), kTilt, kTilt, kHeld, Vec3::Constant(kSpeed),
+      Vec3::Constant(kGyroBias), Vec3::Constant(kAccelBias);
+  add_zero_mean(first.index, Mat15(sigma.cwiseAbs2().asDiagonal()), cost);
+}
+
+void add_imu_term(const Keyframe& from, const Keyframe& to, Quadratic& cost) {
+  const Preintegration::Residual term = to.motion->residual(from.state, to.state);
+  Eigen::MatrixXd jacobian(15, 30);
+  jacobian << term.by_from.lazyProduct(from.delta_by_step()),
+      term.by_to.lazyProduct(to.delta_by_step());
+  cost.add(indices_of({from.index, to.index}, 15), jacobian, term.error, to.motion->covariance());
+}
+
+void add_loose_tie(const Keyframe& from, const Keyframe& to, Quadratic& cost) {
+  Eigen::MatrixXd jacobian(6, 12);
+  jacobian << -rigid_transport(to.pivot - from.pivot), Mat6::Identity();
+  cost.add(indices_of({from.index, to.index}, 6), jacobian, Vec6::Zero(), pose_covariance(1, 1));
+}
+
+}  // namespace sigmaslam

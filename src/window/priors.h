@@ -1,0 +1,20 @@
+#pragma once
+
+#include "solver/quadratic.h"
+#include "window/keyframe.h"
+
+namespace sigmaslam {
+
+/// What a calibration file is good to. What is not to be refined is held by a very small sigma.
+void add_calibration_prior(const Mounting& mounting, bool refine, bool inertial, Quadratic& cost);
+
+/// Fixes the gauge on the first keyframe: position and yaw with an IMU, the whole pose without.
+void add_first_keyframe_prior(const Keyframe& first, bool inertial, Quadratic& cost);
+
+/// The IMU term between two keyframes.
+void add_imu_term(const Keyframe& from, const Keyframe& to, Quadratic& cost);
+
+/// Without an IMU, a loose tie between two keyframes, which holds where vision does not.
+void add_loose_tie(const Keyframe& from, const Keyframe& to, Quadratic& cost);
+
+}  // namespace sigmaslam

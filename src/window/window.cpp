@@ -1,0 +1,203 @@
+#include "window/window.h"
+
+#include <Eigen/LU>
+#include <algorithm>
+
+#include "solver/cholesky.h"
+#include "window/priors.h"
+#include "window/selection.h"
+
+namespace sigmaslam {
+
+Window::Window(const Rig& rig, const WindowOptions& options)
+    : options_(options), inertial_(rig.imu.has_value()), mounting_(rig) {
+  prior_.grow(camera_index(static_cast<int>(rig.cameras.size())));
+  calibration_moved_.setZero(prior_.size());
+  add_calibration_prior(mounting_, options.refine_calibration, inertial_, prior_);
+}
+
+void Window::add_keyframe(Keyframe keyframe) {
+  keyframe.index = prior_.size();
+  keyframe.pivot = keyframe.state.world_from_imu.translation();
+  prior_.grow(state_size());
+  if (keyframes_.empty()) {
+    add_first_keyframe_prior(keyframe, inertial_, prior_);
+  } else if (!inertial_) {
+    add_loose_tie(newest(), keyframe, prior_);
+  }
+  keyframes_.emplace_back(std::move(keyframe)).update_views(mounting_);
+  ++recent_count_;
+}
+
+void Window::add_landmark(LandmarkId id, const RayPoint& point) {
+  awake_.emplace(id, Landmark(id, point));
+}
+
+void Window::observe(const Sighting& sighting) {
+  if (const auto sleeper = asleep_.find(sighting.landmark); sleeper != asleep_.end()) wake(sleeper);
+  awake_.at(sighting.landmark).observe(newest(), sighting);
+}
+
+void Window::wake(Landmarks::iterator landmark) {
+  landmark->second.add_to(prior_, calibration_moved_, -1);
+  awake_.insert(asleep_.extract(landmark));
+}
+
+bool Window::optimise(int max_iterations) {
+  constexpr double kConverged = 30;  // the fall in squared error, in sigmas, of a step
+  for (int iteration = 0; iteration < max_iterations; ++iteration) {
+    cost_ = prior_;
+    linearise(cost_);
+    if (!factorise(cost_.hessian)) return false;
+    const Eigen::VectorXd step = -solve_factorised(cost_.hessian, cost_.gradient);
+    if (!step.allFinite()) return false;
+    apply(step);
+    if (-step.dot(cost_.gradient) < kConverged) break;
+  }
+  read_covariance(cost_.hessian);
+  learn_noise_scale();
+
+  for (auto& [id, landmark] : awake_) landmark.drop_outliers(calibration_moved_);
+  std::erase_if(awake_, [](const auto& entry) { return !entry.second.is_determined(); });
+  for (auto next = asleep_.begin(); next != asleep_.end();) {
+    const auto sleeper = next++;
+    sleeper->second.follow(calibration_moved_);
+    if (sleeper->second.has_strayed()) wake(sleeper);
+  }
+  return true;
+}
+
+void Window::linearise(Quadratic& cost) {
+  for (auto from = oldest_recent(), to = std::next(from); to != keyframes_.end(); from = to++) {
+    if (inertial_) add_imu_term(*from, *to, cost);
+  }
+  for (auto& [id, landmark] : awake_) {
+    landmark.linearise(calibration_moved_, noise_scale_);
+    landmark.add_to(cost, calibration_moved_, 1);
+  }
+}
+
+void Window::apply(const Eigen::VectorXd& step) {
+  prior_.recentre(step);
+  calibration_moved_ += step.head(calibration_moved_.size());
+  mounting_.time_offset += step[kTimeOffsetIndex];
+  for (int camera = 0; camera < std::ssize(mounting_.cameras); ++camera) {
+    Pose& imu_from_camera = mounting_.imu_from_cameras[camera];
+    imu_from_camera = perturb(imu_from_camera, step.segment<6>(camera_index(camera)));
+  }
+  for (Keyframe& keyframe : keyframes_) {
+    const int size = keyframe.recent ? state_size() : 6;
+    Vec15 own = Vec15::Zero();
+    own.head(size) = step.segment(keyframe.index, size);
+    keyframe.apply(own);
+    keyframe.update_views(mounting_);
+  }
+  for (auto& [id, landmark] : awake_) landmark.follow(calibration_moved_);
+}
+
+void Window::read_covariance(const Eigen::MatrixXd& factor) {
+  // The newest state comes last, so the factor's last block is that of its marginal.
+  const int size = state_size();
+  Mat15 root = Mat15::Identity();
+  root.topLeftCorner(size, size) =
+      factor.bottomRightCorner(size, size).triangularView<Eigen::Lower>();
+  Mat15 spread = newest().delta_by_step() * root.inverse().transpose();
+  spread.bottomRows(15 - size).setZero();
+  covariance_ = spread * spread.transpose();
+}
+
+void Window::learn_noise_scale() {
+  constexpr std::size_t kFewestObservations = 5;  // a point with fewer fits its own noise
+  constexpr std::size_t kFewestErrors = 20;
+  constexpr double kMedian = 0.6;  // chi-square's is 1.39; errors that persist need the margin
+  constexpr double kRate = 0.1;
+  std::vector<double> errors;
+  for (const auto& [id, landmark] : awake_) {
+    if (landmark.observations().size() < kFewestObservations) continue;
+    for (const Landmark::Observation& observation : landmark.observations()) {
+      if (observation.keyframe == &newest() &&
+          observation.measurement.kind == Measurement::Kind::kPixel) {
+        errors.push_back(landmark.squared_error(observation, calibration_moved_));
+      }
+    }
+  }
+  if (errors.size() < kFewestErrors) return;
+  const auto middle = errors.begin() + std::ssize(errors) / 2;
+  std::ranges::nth_element(errors, middle);
+  const double ratio = std::clamp(*middle / kMedian, 0.1, 10.0);
+  noise_scale_ = std::clamp(noise_scale_ * std::pow(ratio, kRate / 2), 0.3, 5.0);
+}
+
+std::vector<Departure> Window::slide(int spare) {
+  std::vector<Departure> departures;
+  while (recent_count_ > options_.recent_keyframes + spare) retire_oldest_recent(departures);
+  while (std::ssize(keyframes_) - recent_count_ > options_.map_keyframes) {
+    const KeyframeId id = stalest_keyframe(keyframes_, awake_, asleep_);
+    departures.push_back(remove(std::ranges::find(keyframes_, id, &Keyframe::id)));
+  }
+  if (spare == 0) {
+    for (auto& [id, landmark] : awake_) landmark.drop_needless_guess();
+  }
+  return departures;
+}
+
+void Window::retire_oldest_recent(std::vector<Departure>& departures) {
+  const auto leaving = oldest_recent();
+  if (inertial_) {
+    Keyframe& next = *std::next(leaving);
+    add_imu_term(*leaving, next, prior_);
+    next.motion.reset();
+    marginalise(leaving->index + 6, 9);
+  }
+  leaving->recent = false;
+  --recent_count_;
+  if (is_redundant(*leaving, awake_)) departures.push_back(remove(leaving));
+
+  for (auto next = awake_.begin(); next != awake_.end();) {
+    const auto entry = next++;
+    Landmark& landmark = entry->second;
+    const auto& observations = landmark.observations();
+    if (observations.back().keyframe->recent) continue;
+    if (landmark.last_seen() == observations.front().keyframe->id) {
+      awake_.erase(entry);  // it could not be tracked even once
+      continue;
+    }
+    landmark.linearise(calibration_moved_, noise_scale_);
+    landmark.add_to(prior_, calibration_moved_, 1);
+    asleep_.insert(awake_.extract(entry));
+  }
+}
+
+Departure Window::remove(KeyframeIterator keyframe) {
+  // What a sleeping landmark knew stays in the prior for good.
+  std::erase_if(asleep_, [&](const auto& entry) { return entry.second.is_seen_by(*keyframe); });
+  for (auto& [id, landmark] : awake_) landmark.drop_observations_in(*keyframe);
+  std::erase_if(awake_, [](const auto& entry) { return !entry.second.is_determined(); });
+  marginalise(keyframe->index, 6);
+
+  const Keyframe& parent = parent_of(*keyframe, keyframes_);
+  const Departure departure{
+      keyframe->id, parent.id,
+      parent.pose_at_exposure(mounting_).inverse() * keyframe->pose_at_exposure(mounting_)};
+  keyframes_.erase(keyframe);
+  return departure;
+}
+
+void Window::marginalise(int first, int count) {
+  prior_.marginalise(first, count);
+  for (Keyframe& keyframe : keyframes_) {
+    if (keyframe.index > first) keyframe.index -= count;
+  }
+}
+
+std::vector<MapPoint> Window::map_points() const {
+  std::vector<MapPoint> points;
+  points.reserve(awake_.size() + asleep_.size());
+  for (const auto* landmarks : {&awake_, &asleep_}) {
+    for (const auto& [id, landmark] : *landmarks) points.push_back(landmark.estimate());
+  }
+  std::ranges::inplace_merge(points, points.begin() + std::ssize(awake_), {}, &MapPoint::id);
+  return points;
+}
+
+}  // namespace sigmaslam

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "solver/quadratic.h"
+#include "window/keyframe.h"
+#include "window/landmark.h"
+
+namespace sigmaslam {
+
+struct WindowOptions {
+  int recent_keyframes = 0;
+  int map_keyframes = 0;
+  bool refine_calibration = false;
+};
+
+/// A keyframe that has left the window, hung on one that is still in it.
+struct Departure {
+  KeyframeId keyframe = 0;
+  KeyframeId parent = 0;
+  Pose parent_from_keyframe;
+};
+
+/// The smoother over the recent keyframes, with velocity and biases, and over the poses of the
+/// older ones that hold the local map (equation 5).
+///
+/// A landmark that no recent keyframe sees is asleep: it is marginalised into the prior. When it is
+/// seen again its part is taken back out and its old observations count in full, so nothing is
+/// counted twice, and a revisit corrects all the poses in between.
+class Window {
+ public:
+  Window(const Rig& rig, const WindowOptions& options);
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+
+  void add_keyframe(Keyframe keyframe);
+  void add_landmark(LandmarkId id, const RayPoint& point);
+
+  /// In the newest keyframe.
+  void observe(const Sighting& sighting);
+
+  /// Replaces the IMU term into each recent keyframe but the oldest by `integrate(from, to)`.
+  template <class Integrate>
+  void integrate_again(Integrate integrate) {
+    for (auto from = oldest_recent(), to = std::next(from); to != keyframes_.end(); from = to++) {
+      to->motion = integrate(*from, *to);
+    }
+  }
+
+  /// Gauss-Newton, then outliers go. False if the problem has become singular.
+  [[nodiscard]] bool optimise(int max_iterations);
+
+  /// Marginalises what lies beyond the options' limits, keeping `spare` more recent keyframes.
+  std::vector<Departure> slide(int spare);
+
+  [[nodiscard]] const std::list<Keyframe>& keyframes() const { return keyframes_; }
+  [[nodiscard]] const Keyframe& newest() const { return keyframes_.back(); }
+  [[nodiscard]] Stamp oldest_recent_time() const {
+    return std::prev(keyframes_.end(), recent_count_)->time;
+  }
+  [[nodiscard]] const Mounting& mounting() const { return mounting_; }
+
+  /// Of the newest state, relative to the gauge. Without an IMU only the pose's part is filled.
+  [[nodiscard]] const Mat15& covariance() const { return covariance_; }
+
+  /// The pixels' sigma over what the tracker states, learned from the errors.
+  [[nodiscard]] double noise_scale() const { return noise_scale_; }
+
+  /// In order of id.
+  [[nodiscard]] std::vector<MapPoint> map_points() const;
+
+ private:
+  using Landmarks = std::map<LandmarkId, Landmark>;
+  using KeyframeIterator = std::list<Keyframe>::iterator;
+
+  [[nodiscard]] int state_size() const { return inertial_ ? 15 : 6; }
+  KeyframeIterator oldest_recent() { return std::prev(keyframes_.end(), recent_count_); }
+
+  void linearise(Quadratic& cost);
+  void apply(const Eigen::VectorXd& step);
+  void read_covariance(const Eigen::MatrixXd& factor);
+  void learn_noise_scale();
+  void wake(Landmarks::iterator landmark);
+  void retire_oldest_recent(std::vector<Departure>& departures);
+  Departure remove(KeyframeIterator keyframe);
+  void marginalise(int first, int count);
+
+  WindowOptions options_;
+  bool inertial_;
+  Mounting mounting_;
+  Landmark::CalibrationMoved calibration_moved_;
+  std::list<Keyframe> keyframes_;  // oldest first
+  int recent_count_ = 0;
+  Landmarks awake_;
+  Landmarks asleep_;
+  Quadratic prior_;
+  Quadratic cost_;  // scratch
+  Mat15 covariance_ = Mat15::Zero();
+  double noise_scale_ = 1;
+};
+
+}  // namespace sigmaslam
