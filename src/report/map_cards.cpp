@@ -39,12 +39,30 @@ bool is_in_view(const MapObject& object, const MeshView& view, const cv::Mat1f& 
   return nearest < 1 + depth(static_cast<int>(pixel.y()), static_cast<int>(pixel.x()));
 }
 
+/// A label at or near `centre` that covers none in `taken`, or nothing if there is no room.
+std::string place_label(const std::string& text, const Vec2& centre,
+                        std::vector<cv::Rect2d>& taken) {
+  constexpr double kLine = 17;  // px
+  const double width = 8.5 * static_cast<double>(text.size());
+  for (const int line : {0, -1, 1, -2, 2}) {
+    const cv::Rect2d place(centre.x() - width / 2, centre.y() + (line - 1) * kLine, width,
+                           kLine - 1);
+    if (std::ranges::any_of(taken, [&](const auto& other) { return !(other & place).empty(); }))
+      continue;
+    taken.push_back(place);
+    return fmt::format("<text class=label x='{:.0f}' y='{:.0f}'>{}</text>", centre.x(),
+                       place.br().y, escape(text));
+  }
+  return {};
+}
+
 std::string object_overlay(const std::vector<MapObject>& objects, const MeshView& view,
                            const cv::Mat1f& depth) {
   // One stroke over all twelve edges; the bits of a number are a corner's sides.
   constexpr std::array kStroke{0, 1, 3, 2, 0, 4, 5, 1, 5, 7, 3, 7, 6, 2, 6, 4};
   std::string boxes;
   std::string labels;
+  std::vector<cv::Rect2d> taken;
   std::size_t count = 0;
   for (const MapObject& object : objects) {
     if (!is_in_view(object, view, depth) || ++count > kMaxBoxes) continue;
@@ -54,10 +72,8 @@ std::string object_overlay(const std::vector<MapObject>& objects, const MeshView
       stroke.push_back(
           to_pixel(view, object.position + object.axes * side.cwiseProduct(object.size)));
     }
-    const Vec2 centre = to_pixel(view, object.position);
     boxes += polyline(stroke, "box");
-    labels += fmt::format("<text class=label x='{:.0f}' y='{:.0f}'>{}</text>", centre.x(),
-                          centre.y(), escape(object.class_name));
+    labels += place_label(object.class_name, to_pixel(view, object.position), taken);
   }
   return boxes + labels;
 }
@@ -80,6 +96,25 @@ double main_heading(const RunResult& result) {
   return std::atan2(sum.y(), sum.x());
 }
 
+/// Far scraps of surface would make all the rest small.
+void drop_far_points(std::vector<Eigen::Vector3f>& points, const Trajectory& path) {
+  constexpr double kMargin = 1.5;  // over the distance from the path that holds three in four
+  if (path.empty() || points.empty()) return;
+  const auto distance = [&](const Eigen::Vector3f& point) {
+    double least = INFINITY;
+    for (std::size_t i = 0; i < path.size(); i += path.size() / 200 + 1) {
+      least =
+          std::min(least, (path[i].world_from_body.translation() - point.cast<double>()).norm());
+    }
+    return least;
+  };
+  std::vector<double> distances(points.size());
+  std::ranges::transform(points, distances.begin(), distance);
+  std::ranges::sort(distances);
+  const double reach = kMargin * distances[distances.size() * 3 / 4];
+  std::erase_if(points, [&](const Eigen::Vector3f& point) { return distance(point) > reach; });
+}
+
 /// An even sample of the surface below `cut`, in which the path counts for as much.
 std::vector<Eigen::Vector3f> points_to_show(const RunResult& result, double cut) {
   constexpr std::size_t kSamples = 8000;
@@ -89,6 +124,7 @@ std::vector<Eigen::Vector3f> points_to_show(const RunResult& result, double cut)
     if (result.up.dot(vertices[i].cast<double>()) <= cut) points.push_back(vertices[i]);
   }
   const Trajectory& path = result.trajectory;
+  drop_far_points(points, path);
   for (std::size_t i = 0, count = path.empty() ? 0 : points.size() + 1; i < count; ++i) {
     points.emplace_back(path[i * path.size() / count].world_from_body.translation().cast<float>());
   }
@@ -98,7 +134,7 @@ std::vector<Eigen::Vector3f> points_to_show(const RunResult& result, double cut)
 }  // namespace
 
 std::string mesh_cards(const RunResult& result, const RunFigures& figures) {
-  constexpr double kHeadroom = 1.5;  // m above the path's top; beams and lamps would hide the floor
+  constexpr double kHeadroom = 2;  // m above the path's top; beams and lamps would hide the floor
   constexpr double kPi = std::numbers::pi;
   const cv::Size large(1280, 720);
   const cv::Size small(720, 480);
@@ -116,7 +152,7 @@ std::string mesh_cards(const RunResult& result, const RunFigures& figures) {
   const double heading = main_heading(result);
   std::string cards =
       card("Map <small>with the path and the objects; near walls are left out</small>",
-           from_outside(heading + 0.3, 0.62, large), true) +
+           from_outside(heading + 0.3, 0.62, large), "wide") +
       card("Map from above", from_outside(kPi / 2, kPi / 2, small));
   if (result.trajectory.empty() || result.rig.cameras.empty()) return cards;
 
@@ -154,7 +190,7 @@ std::string grid_card(const RunResult& result) {
       fmt::format("Floor grid <small>{:.1f} &times; {:.1f} m; white is free, black occupied, "
                   "grey unknown</small>",
                   extent.x(), extent.y()),
-      picture(encode_png(image), "png", image.size(), polyline(thin_path(path), "orange")));
+      picture(encode_png(image), "png", image.size(), polyline(thin_path(path), "orange")), "tall");
 }
 
 }  // namespace sigmaslam::report

@@ -21,7 +21,8 @@ header p{margin:4px 0 16px}.note{margin:8px 0 0;font-size:13px}
 main,.tiles{display:grid;gap:14px}main{grid-template-columns:repeat(2,minmax(0,1fr))}
 .tiles{grid-template-columns:repeat(auto-fit,minmax(140px,1fr));margin-bottom:14px}
 section,.tile{background:var(--card);border:1px solid var(--rule);border-radius:10px;padding:14px}
-section{overflow-x:auto}.wide{grid-column:1/-1}.tile b{display:block;font-size:24px}
+section{overflow-x:auto}.wide{grid-column:1/-1}.tall{grid-row:span 2}
+.tile b{display:block;font-size:24px}
 @media(max-width:800px){section{grid-column:1/-1}}
 .alert{margin:0 0 14px;padding:10px 14px;border-left:4px solid var(--red);border-radius:6px;
 background:#dc354522}
@@ -29,7 +30,7 @@ table{width:100%;border-collapse:collapse;font-size:14px;font-variant-numeric:ta
 th,td{padding:5px 12px 5px 0;text-align:left;overflow-wrap:break-word}
 td{border-top:1px solid var(--rule)}
 .bar{height:10px;min-width:1px;border-radius:3px;background:var(--blue)}td:has(.bar){width:35%}
-svg{display:block;width:100%}svg:has(image){border-radius:6px;max-height:760px}
+svg{display:block;width:100%}svg:has(image){border-radius:6px;max-height:760px}.tall svg{max-height:480px}
 text{font-size:12px;fill:var(--faint)}
 path{fill:none;stroke-width:2;stroke-linejoin:round;stroke-linecap:round;
 vector-effect:non-scaling-stroke}
@@ -73,10 +74,9 @@ std::string escape(std::string_view text) {
   return escaped;
 }
 
-std::string card(std::string_view title, std::string_view body, bool wide) {
+std::string card(std::string_view title, std::string_view body, std::string_view shape) {
   if (body.empty()) return {};
-  return fmt::format("<section{}><h2>{}</h2>\n{}</section>\n", wide ? " class=wide" : "", title,
-                     body);
+  return fmt::format("<section class='{}'><h2>{}</h2>\n{}</section>\n", shape, title, body);
 }
 
 std::string table(const std::vector<std::string>& header,

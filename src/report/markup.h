@@ -14,7 +14,8 @@ namespace sigmaslam::report {
 std::string escape(std::string_view text);
 
 /// A titled box of the page. `title` and `body` are markup; an empty body gives nothing.
-std::string card(std::string_view title, std::string_view body, bool wide = false);
+/// `shape` may be "wide" or "tall".
+std::string card(std::string_view title, std::string_view body, std::string_view shape = "");
 
 /// Cells are markup. No rows give nothing, and too many are cut short with a note.
 std::string table(const std::vector<std::string>& header,

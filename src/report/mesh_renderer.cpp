@@ -21,6 +21,19 @@ struct Corner {
   bool cut = false;
 };
 
+/// Brightens a dark mesh towards a mean of mid grey, and lifts black so that shading shows on it.
+std::array<float, 256> tone_curve(const Mesh& mesh) {
+  double sum = 1;
+  for (const auto& colour : mesh.colours) sum += std::ranges::max(colour);
+  const double mean = sum / (255 * static_cast<double>(mesh.colours.size()) + 2);
+  const double gamma = std::clamp(std::log(0.5) / std::log(mean), 0.6, 1.0);
+  std::array<float, 256> curve{};
+  for (int level = 0; level < 256; ++level) {
+    curve[level] = static_cast<float>(30 + 225 * std::pow(level / 255.0, gamma));
+  }
+  return curve;
+}
+
 std::vector<Corner> light_corners(const Mesh& mesh, const MeshView& view, const Pinhole& camera) {
   std::vector<Vector3f> normals(mesh.vertices.size(), Vector3f::Zero());
   for (const auto& [a, b, c] : mesh.triangles) {
@@ -32,14 +45,14 @@ std::vector<Corner> light_corners(const Mesh& mesh, const MeshView& view, const 
   const Vector3f light = (beside_camera + 0.8 * view.up).normalized().cast<float>();
   const Pose camera_from_world = view.world_from_camera.inverse();
   const Mat3 rotation = camera_from_world.rotationMatrix();
+  const std::array<float, 256> tone = tone_curve(mesh);
   std::vector<Corner> corners(mesh.vertices.size());
   for (std::size_t i = 0; i < corners.size(); ++i) {
     const Vec3 vertex = mesh.vertices[i].cast<double>();
     const Vec3 point = rotation * vertex + camera_from_world.translation();
     Vector3f colour = Vector3f::Constant(200);
-    if (!mesh.colours.empty()) colour << mesh.colours[i][0], mesh.colours[i][1], mesh.colours[i][2];
-    // Lifted a little, so that the shading shows the shape of dark things too.
-    colour = (0.9F * colour.array() + 30) * (0.72F + 0.4F * normals[i].normalized().dot(light));
+    for (int c = 0; c < 3 && !mesh.colours.empty(); ++c) colour[c] = tone[mesh.colours[i][c]];
+    colour *= 0.72F + 0.4F * normals[i].normalized().dot(light);
     corners[i] = {.point = point.cast<float>(),
                   .pixel = camera.project(point).cast<float>(),
                   .colour = colour,

@@ -43,7 +43,8 @@ std::string tiles(const RunResult& result, const RunFigures& figures) {
   const auto tile = [&](const std::string& value, std::string_view label) {
     text += fmt::format("<div class=tile><b>{}</b><span>{}</span></div>", value, label);
   };
-  tile(fmt::to_string(result.causal.size()), fmt::format("frames in {:.1f} s", figures.duration));
+  tile(fmt::to_string(result.causal.size()),
+       fmt::format("frames in {:.1f}&nbsp;s", figures.duration));
   tile(fmt::format("{:.1f}%", 100 * figures.share_with_pose), "with a pose");
   tile(fmt::format("{:.1f} m", figures.distance), "travelled");
   tile(fmt::format("{:.2f}&times;", figures.real_time_factor), "real time");
@@ -60,7 +61,7 @@ std::string warning_card(const RunResult& result) {
         fmt::format("Skipped {} of the {}. The first: {}", tally.count, kind, tally.first))});
   }
   for (const std::string& warning : result.warnings) rows.push_back({escape(warning)});
-  return card("<span class=orange>Warnings</span>", table({}, rows), true);
+  return card("<span class=orange>Warnings</span>", table({}, rows), "wide");
 }
 
 std::string object_card(const RunFigures& figures) {
@@ -80,7 +81,7 @@ std::string object_card(const RunFigures& figures) {
               table({"Id", "Class", "Probability", "Position, m", "Sigma, cm", "Size, m",
                      "Existence", "Observations"},
                     rows),
-              true);
+              "wide");
 }
 
 std::string time_card(const RunResult& result) {
