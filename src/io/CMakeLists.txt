@@ -11,3 +11,11 @@ sigmaslam_module(io USES data
   PRIVATE opencv_imgproc libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg PNG::PNG
           yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json hwy::hwy
           BZip2::BZip2 zstd::libzstd_shared ${LZ4_LIBRARY} ${SQLITE_LIBRARY})
+
+if(SIGMASLAM_TESTS)
+  add_executable(dump_recording ${PROJECT_SOURCE_DIR}/tests/io/tools/dump_recording.cpp)
+  target_link_libraries(dump_recording PRIVATE sigmaslam_io libdeflate::libdeflate_shared)
+  target_compile_options(dump_recording PRIVATE -O1)
+  set_target_properties(dump_recording PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endif()

@@ -118,6 +118,10 @@ class SqliteFile final : public BagFile {
     Query rows(database_.get(),
                "SELECT rowid, topic_id, timestamp, length(data) FROM messages ORDER BY rowid");
     while (rows.next()) {
+      // SQLite fills up a page that is cut in two with zeros.
+      if (!blocks.empty() && rows.integer(0) <= static_cast<std::int64_t>(blocks.back().end)) {
+        throw InputError("its rows are out of order");
+      }
       const std::uint64_t size = rows.integer(3);
       if (size > limits::kRecordBytes) {
         throw InputError(
