@@ -8,6 +8,7 @@ Command run_command();
 
 Command depth_command();
 Command eval_depth_command();
+Command check_command();
 
 Command objects_command();
 
@@ -22,7 +23,7 @@ inline std::vector<Command> all_commands() {
   return {
       run_command(),
 
-      depth_command(),
+      depth_command(),    check_command(),
 
       objects_command(),
 
