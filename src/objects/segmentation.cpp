@@ -27,8 +27,8 @@ constexpr double kMostShare = 0.85;
 constexpr double kMaxSlope = 4;  // of a connected surface against the image plane
 constexpr double kSpillWeight = 3;
 
-constexpr double kSideWidth = 0.15;    // of a cell's offset
-constexpr double kOccluderGap = 0.02;  // of the depth
+constexpr double kSideWidth = 0.08;    // of a cell's offset
+constexpr double kOccluderGap = 0.05;  // of the depth; more than the floor before an object comes
 constexpr double kHiddenShare = 0.3;
 
 bool lies_on(const Plane& plane, const Cell& cell) {

@@ -11,9 +11,9 @@ constexpr int kMaxFitInterval = 16;  // views
 constexpr double kSideMargin = 0.1;  // of a surface's radius
 constexpr double kMinAgreement = 0.65;
 
-constexpr double kSeenFaceSigma = 0.06;  // of the box's longest side
-constexpr double kHiddenFaceSigma = 0.6;
-constexpr double kCutDoubt = 0.4;  // a part of an object says little about the whole's faces
+constexpr double kSeenFaceSigma = 0.04;  // of the box's longest side
+constexpr double kHiddenFaceSigma = 0.5;
+constexpr double kCutDoubt = 0.3;  // a part of an object says little about the whole's faces
 
 /// How little one view adds to another: they look from one place and show the same part.
 double spacing(const Surface& a, const Surface& b) {
