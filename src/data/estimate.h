@@ -28,6 +28,10 @@ struct Estimate {
   KeyframeId keyframe = 0;         // the newest keyframe, to hang this frame's geometry on
   Pose world_from_keyframe;
 
+  /// How far refining the calibration has moved the cameras on the body. Keyframes, and all that
+  /// the cameras see, hang on the stated body: where the body would be if the rig were as stated.
+  Pose body_from_stated_body;
+
   [[nodiscard]] bool has_pose() const {
     return status == TrackingStatus::kTracking || status == TrackingStatus::kImuOnly;
   }

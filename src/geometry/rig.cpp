@@ -1,5 +1,7 @@
 #include "geometry/rig.h"
 
+#include <algorithm>
+
 namespace sigmaslam {
 
 std::optional<std::pair<int, int>> find_stereo_pair(const Rig& rig) {
@@ -19,6 +21,10 @@ std::optional<std::pair<int, int>> find_stereo_pair(const Rig& rig) {
     }
   }
   return std::nullopt;
+}
+
+bool sees_scale(const Rig& rig) {
+  return find_stereo_pair(rig) || std::ranges::any_of(rig.cameras, &RigCamera::has_depth);
 }
 
 }  // namespace sigmaslam

@@ -41,4 +41,7 @@ struct Rig {
 /// The first pair of cameras that look the same way from different places, as (left, right).
 std::optional<std::pair<int, int>> find_stereo_pair(const Rig& rig);
 
+/// True if one frame is enough to measure distances: by a stereo pair or a depth sensor.
+bool sees_scale(const Rig& rig);
+
 }  // namespace sigmaslam

@@ -4,26 +4,31 @@
 
 namespace sigmaslam {
 
-void History::add_frame(Stamp stamp, const Pose& world_from_imu, KeyframeId keyframe,
+void History::add_frame(Stamp stamp, const Pose& world_from_body, KeyframeId keyframe,
                         const Pose& world_from_keyframe) {
-  const Tie tie{keyframe, world_from_keyframe.inverse() * world_from_imu};
-  frames_.push_back({stamp, world_from_imu, tie, tie});
+  const Tie tie{keyframe, world_from_keyframe.inverse() * world_from_body};
+  frames_.push_back({stamp, world_from_body, tie, tie});
 }
 
 void History::add_keyframe(Stamp stamp, KeyframeId keyframe, const Pose& world_from_keyframe) {
   for (; untied_ < frames_.size(); ++untied_) {
     Entry& frame = frames_[untied_];
-    frame.after = {keyframe, world_from_keyframe.inverse() * frame.world_from_imu};
+    frame.after = {keyframe, world_from_keyframe.inverse() * frame.world_from_body};
     frame.fraction =
         to_seconds(frame.stamp - keyframe_stamp_) / to_seconds(stamp - keyframe_stamp_);
   }
   keyframe_stamp_ = stamp;
 }
 
+void History::discard_unconfirmed_frames() {
+  frames_.resize(confirmed_);
+  untied_ = confirmed_;
+}
+
 KeyframePoses History::with_departed(KeyframePoses poses) const {
   // A parent leaves after its child, if at all.
-  for (const Departure& departure : departures_ | std::views::reverse) {
-    poses[departure.keyframe] = poses.at(departure.parent) * departure.parent_from_keyframe;
+  for (const KeyframeLink& link : links_ | std::views::reverse) {
+    poses.try_emplace(link.keyframe, poses.at(link.parent) * link.parent_from_keyframe);
   }
   return poses;
 }
@@ -31,7 +36,7 @@ KeyframePoses History::with_departed(KeyframePoses poses) const {
 Trajectory History::trajectory(const KeyframePoses& all) const {
   const auto place = [&](const Tie& tie) { return all.at(tie.keyframe) * tie.keyframe_from_frame; };
   Trajectory poses;
-  for (const Entry& frame : frames_) {
+  for (const Entry& frame : frames_ | std::views::take(confirmed_)) {
     poses.push_back(
         {frame.stamp, interpolate(place(frame.before), place(frame.after), frame.fraction)});
   }

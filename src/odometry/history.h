@@ -4,25 +4,29 @@
 #include <vector>
 
 #include "data/estimate.h"
+#include "data/keyframe_record.h"
 #include "data/trajectory.h"
-#include "window/window.h"
 
 namespace sigmaslam {
 
 /// Every frame's pose relative to the keyframes round it, so that hindsight reaches them all.
-/// Poses here are world_from_imu.
+/// Poses here are of the stated body (see Estimate).
 class History {
  public:
   /// A frame whose pose was found while `keyframe`, the newest, stood at `world_from_keyframe`.
-  void add_frame(Stamp stamp, const Pose& world_from_imu, KeyframeId keyframe,
+  void add_frame(Stamp stamp, const Pose& world_from_body, KeyframeId keyframe,
                  const Pose& world_from_keyframe);
 
   /// Ties the frames since the last keyframe to a new one too, at its pose before adjustment.
   void add_keyframe(Stamp stamp, KeyframeId keyframe, const Pose& world_from_keyframe);
 
-  void add_departure(const Departure& departure) { departures_.push_back(departure); }
+  void add_link(const KeyframeLink& link) { links_.push_back(link); }
 
-  /// Adds the departed keyframes to those of the window.
+  /// Frames count only once it is known that the start which they belong to has succeeded.
+  void confirm_frames() { confirmed_ = frames_.size(); }
+  void discard_unconfirmed_frames();
+
+  /// Adds the keyframes that `poses` lacks, each by the link to its parent.
   [[nodiscard]] KeyframePoses with_departed(KeyframePoses poses) const;
 
   [[nodiscard]] Trajectory trajectory(const KeyframePoses& all) const;
@@ -34,7 +38,7 @@ class History {
   };
   struct Entry {
     Stamp stamp = 0;
-    Pose world_from_imu;  // as first found
+    Pose world_from_body;  // as first found
     Tie before;
     Tie after;
     double fraction = 0;  // of the way from one keyframe to the next
@@ -43,7 +47,8 @@ class History {
   std::vector<Entry> frames_;
   std::size_t untied_ = 0;  // the first frame that has no keyframe after it
   Stamp keyframe_stamp_ = 0;
-  std::vector<Departure> departures_;
+  std::size_t confirmed_ = 0;
+  std::vector<KeyframeLink> links_;
 };
 
 }  // namespace sigmaslam

@@ -1,19 +1,20 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "data/estimate.h"
 #include "data/frame.h"
 #include "data/imu_sample.h"
 #include "odometry/history.h"
-#include "odometry/odometry_options.h"
+#include "odometry/piece.h"
 #include "odometry/predictor.h"
-#include "tracking/tracker.h"
-#include "window/window.h"
 
 namespace sigmaslam {
 
-/// Estimates the rig's pose from its cameras and, if it has one, its IMU.
+/// Estimates the rig's pose from its cameras and, if it has one, its IMU. After tracking is lost
+/// it starts a new piece where the last one ended, with a covariance that says so.
+/// Keyframes' poses are those of the stated body (see Estimate).
 class Odometry {
  public:
   /// Throws InputError for a rig that cannot know its scale.
@@ -24,41 +25,60 @@ class Odometry {
   /// Frames come in order, each after the IMU samples up to its time.
   Estimate process(const Frame& frame);
 
-  /// With all that is known by now.
-  [[nodiscard]] KeyframePoses keyframe_poses() const;
-  [[nodiscard]] Trajectory trajectory() const;
+  /// The keyframe that the last frame became, if it did.
+  [[nodiscard]] const std::optional<KeyframeRecord>& last_keyframe() const {
+    return last_keyframe_;
+  }
+
+  /// Each of these gives what has come about since it was last called.
+  std::vector<KeyframeLink> take_links() { return std::exchange(departures_.links, {}); }
+  std::vector<RetiredKeyframe> take_retired() { return std::exchange(departures_.retired, {}); }
+
+  /// The keyframes that have not retired yet.
+  [[nodiscard]] std::vector<RetiredKeyframe> recent_keyframes() const;
+
+  /// The keyframes in the window; and all there have been, each hung on its parent.
+  [[nodiscard]] KeyframePoses window_poses() const;
+  [[nodiscard]] KeyframePoses keyframe_poses() const { return with_departed(window_poses()); }
+  [[nodiscard]] KeyframePoses with_departed(KeyframePoses poses) const {
+    return history_.with_departed(std::move(poses));
+  }
+
+  /// Every frame that was tracked, if all the keyframes were at `poses`.
+  [[nodiscard]] Trajectory trajectory(const KeyframePoses& poses) const;
+
+  /// The cameras as estimated; and the rig as reported, which keeps a calibration that is right.
+  [[nodiscard]] const Mounting& mounting() const { return piece_->window().mounting(); }
   [[nodiscard]] Rig refined_rig() const;
 
  private:
-  struct Tracked {
-    UncertainPose pose;  // relative to the map
-    Tracker::Matches matches;
-  };
+  /// The frame's pose relative to the newest keyframe's map, or nothing while there is none.
+  std::optional<UncertainPose> start_piece(const Frame& frame, Stamp time);
+  std::optional<UncertainPose> follow(const Frame& frame, Stamp time);
 
-  Tracked track(const UncertainPose& predicted);
-  Tracked fit(const UncertainPose& prior, Tracker::Matches matches, const Pose& start) const;
-  [[nodiscard]] bool needs_keyframe(Stamp time, const Tracked& tracked) const;
-  void make_keyframe(Keyframe keyframe, Tracked tracked);
-  Tracker::Matches find_again(const Tracked& tracked);
-  [[nodiscard]] double pixel_sigma(const Mat6& covariance) const;
-  [[nodiscard]] TrackingStatus status(Stamp time);
+  void note_keyframe(Stamp stamp, const Pose& first_found, std::size_t links_before);
+  [[nodiscard]] bool needs_keyframe(Stamp time, const Piece::Tracked& tracked) const;
+  [[nodiscard]] bool knows_its_motion(Stamp time) const;
+  [[nodiscard]] Pose body_from_stated_body() const;
   [[nodiscard]] Estimate estimate(Stamp stamp, TrackingStatus status,
                                   const UncertainPose& pose) const;
-  [[nodiscard]] KeyframePoses imu_poses() const;
 
   Rig rig_;
   OdometryOptions options_;
-  Pose imu_from_body_;
   Predictor predictor_;
-  Tracker tracker_;
-  Window window_;
+  std::unique_ptr<Piece> piece_;  // never null; it has no keyframes before the first start
   History history_;
+  Departures departures_;
+  std::optional<KeyframeRecord> last_keyframe_;
 
-  Stamp start_time_ = 0;
+  int pieces_ = 0;
+  bool is_running_ = false;      // else the next good frame starts a piece
+  bool is_initialised_ = false;  // the current piece
+  Stamp start_time_ = 0;         // these three are on the IMU's clock
   Stamp last_time_ = 0;
-  Stamp last_seen_time_ = 0;  // when vision last held the pose
-  std::size_t keyframe_matches_ = 0;
-  bool is_initialised_ = false;
+  Stamp last_seen_time_ = 0;                      // when vision last held the pose
+  std::optional<Estimate> last_known_;            // the last estimate with a pose
+  UncertainPose piece_origin_{{}, Mat6::Zero()};  // where the piece began, relative to the gauge
 };
 
 }  // namespace sigmaslam

@@ -42,14 +42,14 @@ Keyframe Predictor::first(Stamp time, const Mounting& mounting) const {
   Keyframe keyframe;
   keyframe.time = time;
   keyframe.time_offset = mounting.time_offset;
+  Pose& pose = keyframe.state.world_from_imu = last_pose_.value_or(Pose());
   if (imu_) {
-    keyframe.state.world_from_imu.so3() =
-        levelled(imu_->mean(time - 100 * kMillisecond, time).accel);
+    pose.so3() =
+        levelled(pose.so3() * imu_->mean(time - 100 * kMillisecond, time).accel) * pose.so3();
     keyframe.gyro = gyro_at(time);
-  } else {
+  } else if (!last_pose_) {
     const Rotation world_from_camera((Mat3() << 0, 0, 1, -1, 0, 0, 0, -1, 0).finished());
-    keyframe.state.world_from_imu.so3() =
-        world_from_camera * mounting.imu_from_cameras[0].so3().inverse();
+    pose.so3() = world_from_camera * mounting.imu_from_cameras[0].so3().inverse();
   }
   return keyframe;
 }
@@ -88,16 +88,22 @@ Predictor::Prediction Predictor::predict(Stamp time, const Window& window) const
 }
 
 void Predictor::correct(Stamp time, const Pose& world_from_imu, const Pose& adjusted) {
-  if (last_pose_ && time > last_time_) {
+  constexpr Stamp kLongestMemory = 300 * kMillisecond;
+  body_twist_.setZero();
+  if (last_pose_ && time - last_time_ < kLongestMemory) {
     body_twist_ = (last_pose_->inverse() * world_from_imu).log() / to_seconds(time - last_time_);
   }
   last_time_ = time;
   last_pose_ = adjusted;
 }
 
+void Predictor::forget_before(Stamp time) {
+  if (imu_) imu_->forget_before(time);
+}
+
 void Predictor::refresh(Window& window) {
   if (!imu_) return;
-  imu_->forget_before(window.oldest_recent_time());
+  forget_before(window.oldest_recent_time());
   window.integrate_again([&](const Keyframe& from, const Keyframe& to) {
     constexpr double kLargestBiasChange = 2e-3;  // rad / s
     const bool is_stale =

@@ -18,7 +18,8 @@ class Predictor {
   /// False while a rig with an IMU has no sample from about that time.
   [[nodiscard]] bool has_imu_at(Stamp time) const;
 
-  /// The first state: at the origin, at rest, and level by gravity or else by the first camera.
+  /// The first state of a piece: at rest where the rig was last, or at the origin; levelled by
+  /// gravity, or else as it was last, or as if the first camera were level.
   [[nodiscard]] Keyframe first(Stamp time, const Mounting& mounting) const;
 
   struct Prediction {
@@ -26,6 +27,9 @@ class Predictor {
     UncertainPose local;  // relative to the newest keyframe
   };
   [[nodiscard]] Prediction predict(Stamp time, const Window& window) const;
+
+  /// Nothing before `time` will be asked for again.
+  void forget_before(Stamp time);
 
   /// A frame's pose has been found, and then moved by `adjustment` along with the map.
   void correct(Stamp time, const Pose& world_from_imu, const Pose& adjusted);

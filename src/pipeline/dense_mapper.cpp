@@ -30,6 +30,7 @@ void DenseMapper::offer(const Frame& frame, const Estimate& estimate, const Pose
   if (!for_map && !for_objects) return;
 
   auto task = std::make_shared<Task>(Task{frame, estimate, {}, for_map, for_objects});
+  task->estimate.world_from_body *= estimate.body_from_stated_body;
   if (std::exchange(anchored_at_, estimate.keyframe) != estimate.keyframe) {
     task->anchors = poses.keyframe_poses();
   }

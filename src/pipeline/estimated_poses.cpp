@@ -12,14 +12,17 @@ class EstimatedPoses : public PoseSource {
   void add(const ImuSample& sample) override { odometry_.add(sample); }
 
   Estimate locate(const Frame& frame) override {
-    return clock_.time("odometry", [&] { return odometry_.process(frame); });
+    const Estimate estimate = clock_.time("odometry", [&] { return odometry_.process(frame); });
+    odometry_.take_links();
+    odometry_.take_retired();
+    return estimate;
   }
 
   [[nodiscard]] KeyframePoses keyframe_poses() const override { return odometry_.keyframe_poses(); }
 
   void finish(RunResult& result) override {
     result.rig = odometry_.refined_rig();
-    result.trajectory = odometry_.trajectory();
+    result.trajectory = odometry_.trajectory(keyframe_poses());
     result.keyframes = keyframe_poses().size();
   }
 

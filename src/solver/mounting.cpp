@@ -2,7 +2,9 @@
 
 namespace sigmaslam {
 
-Mounting::Mounting(const Rig& rig) : time_offset(to_seconds(rig.time_offset)) {
+Mounting::Mounting(const Rig& rig)
+    : first_camera_from_body(rig.cameras[0].body_from_camera.inverse()),
+      time_offset(to_seconds(rig.time_offset)) {
   const Pose imu_from_body = rig.imu ? rig.imu->body_from_imu.inverse() : Pose();
   for (const RigCamera& camera : rig.cameras) {
     cameras.push_back(camera.model);

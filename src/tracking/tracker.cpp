@@ -24,7 +24,8 @@ Measurement measure(int camera, const PatchMatch& match) {
 
 }  // namespace
 
-Tracker::Tracker(const Rig& rig, int cells) : pyramids_(rig.cameras.size()) {
+Tracker::Tracker(const Rig& rig, int cells, LandmarkId first_id)
+    : pyramids_(rig.cameras.size()), next_id_(first_id) {
   for (const RigCamera& camera : rig.cameras) {
     grids_.emplace_back(camera.model.width(), camera.model.height(), cells);
   }
@@ -55,6 +56,14 @@ void Tracker::set_map(std::vector<MapPoint> points) {
     }
   }
   std::erase_if(tracks_, [&](const Track& track) { return !known_.contains(track.landmark); });
+}
+
+std::vector<KeyframeRecord::Point> Tracker::tracks() const {
+  std::vector<KeyframeRecord::Point> points;
+  points.reserve(tracks_.size());
+  for (const Track& track : tracks_)
+    points.push_back({*known_.at(track.landmark).point, track.camera, track.pixel});
+  return points;
 }
 
 std::optional<Match> Tracker::find(const Known& known, const Viewpoint& view, int camera,
@@ -122,7 +131,7 @@ Tracker::Matches Tracker::find_again(Views views, double sigma, const Matches& f
       int& tries = tries_left[grid.cell_of(expected->pixel)];
       if (tries == 0 || seen.contains(id)) continue;
       --tries;
-      ++known.misses;
+      known.misses += found.empty() ? 0 : 1;  // in the dark it is not the landmark's fault
       if (auto match = find(known, view, camera, sigma)) {
         again.push_back(*match);
         seen.insert(id);
@@ -165,7 +174,7 @@ KeyframeSightings Tracker::make_keyframe(Views views, const Matches& found) {
     taken[camera].push_back(match.patch.pixel);
     if (!seen.insert(match.id()).second) continue;
     if (++crowding[{camera, grids_[camera].cell_of(match.patch.pixel)}] <= kMostInACell) {
-      tracks_.push_back({match.id(), camera});
+      tracks_.push_back({match.id(), camera, match.patch.pixel});
     }
     const RayPoint& point = known.point->point;
     inverse_ranges.push_back(point.inverse_distance / point.seen_from(views[camera].centre).norm());
@@ -215,7 +224,7 @@ void Tracker::spawn(Views views, int camera, const Vec2& pixel, KeyframeSighting
   }
   made.new_landmarks.push_back({id, point});
   known_.emplace(id, Known{look});
-  tracks_.push_back({id, camera});
+  tracks_.push_back({id, camera, pixel});
 }
 
 std::optional<Measurement> Tracker::sensed_range(const Viewpoint& view, int camera,

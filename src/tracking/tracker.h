@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "data/frame.h"
+#include "data/keyframe_record.h"
 #include "geometry/rig.h"
 #include "solver/pose_fit.h"
 #include "tracking/look.h"
@@ -36,7 +37,7 @@ class Tracker {
   using Matches = std::vector<Match>;
 
   /// Each picture is cut into about `cells` cells, with a landmark in each.
-  Tracker(const Rig& rig, int cells);
+  Tracker(const Rig& rig, int cells, LandmarkId first_id);
 
   /// The frame must outlive the calls that follow.
   void set_frame(const Frame& frame);
@@ -60,6 +61,10 @@ class Tracker {
   /// Makes the frame a keyframe: `found` become the tracks, with new landmarks between them.
   KeyframeSightings make_keyframe(Views views, const Matches& found);
 
+  /// Where the last keyframe saw them.
+  [[nodiscard]] std::vector<KeyframeRecord::Point> tracks() const;
+
+  [[nodiscard]] LandmarkId next_id() const { return next_id_; }
   [[nodiscard]] std::size_t track_count() const { return tracks_.size(); }
 
   /// Of the tracks, 1 / m.
@@ -75,6 +80,7 @@ class Tracker {
   struct Track {
     LandmarkId landmark = 0;
     int camera = 0;
+    Vec2 pixel = Vec2::Zero();
     double range_change = 0;  // of the inverse distance, as the last frame suggests
   };
 
@@ -94,7 +100,7 @@ class Tracker {
   std::vector<MapPoint> points_;
   std::map<LandmarkId, Known> known_;
   std::vector<Track> tracks_;  // in order of id
-  LandmarkId next_id_ = 0;
+  LandmarkId next_id_;
   double typical_inverse_range_ = 0.3;
 };
 

@@ -30,10 +30,11 @@ struct Keyframe {
   double time_offset = 0;  // s, what `time` assumes
   NavState state;
   Vec3 gyro = Vec3::Zero();              // the reading at `time`
-  std::optional<Preintegration> motion;  // from the keyframe before, until that is marginalised
+  std::optional<Preintegration> motion;  // from the keyframe before
 
-  bool recent = true;  // else only its pose is left, to hold the map
-  int index = 0;       // of its first variable
+  bool recent = true;    // else only its pose is left, to hold the map
+  int index = 0;         // of its first variable
+  int factor_index = 0;  // the same, when the window was last factorised
   Vec3 pivot = Vec3::Zero();
   Vec6 moved = Vec6::Zero();  // the sum of its pose's steps
   std::vector<View> views;
@@ -45,6 +46,10 @@ struct Keyframe {
 
   /// Where the IMU was when the pictures were taken, by the mounting's time offset.
   [[nodiscard]] Pose pose_at_exposure(const Mounting& mounting) const;
+
+  [[nodiscard]] Pose world_from_stated_body(const Mounting& mounting) const {
+    return pose_at_exposure(mounting) * mounting.imu_from_stated_body();
+  }
 
   void update_views(const Mounting& mounting);
 

@@ -12,6 +12,10 @@ namespace {
 using Kind = Measurement::Kind;
 using Observation = Landmark::Observation;
 
+bool is_guess(const Observation& observation) {
+  return observation.measurement.kind == Kind::kRangeGuess;
+}
+
 Vec2 error_of_motion(const Observation& observation,
                      const Landmark::CalibrationMoved& calibration) {
   const auto& jacobian = observation.by_view;
@@ -171,13 +175,22 @@ void Landmark::drop_outliers(const CalibrationMoved& calibration) {
   });
 }
 
-void Landmark::drop_needless_guess() {
-  constexpr double kLeastGain = 5;  // in sigma, over the guess alone
-  const double sigma = std::sqrt(estimate_.covariance(2, 2));
-  std::erase_if(observations_, [&](const Observation& observation) {
-    return observation.measurement.kind == Kind::kRangeGuess &&
-           kLeastGain * sigma * observation.measurement.whitener(0, 0) < 1;
-  });
+void Landmark::weaken_needless_guess(bool drop) {
+  constexpr double kLeastGain = 4;  // in sigma, over the guess alone
+  // Hundreds of guesses would fix the scale of the map between them; weakened, they only steady it.
+  constexpr double kWeakening = 0.1;
+  const auto guess = std::ranges::find_if(observations_, is_guess);
+  if (guess == observations_.end()) return;
+  Mat2& whitener = guess->measurement.whitener;
+  if (!has_parallax_ && kLeastGain * std::sqrt(estimate_.covariance(2, 2)) * whitener(0, 0) < 1) {
+    has_parallax_ = true;
+    whitener *= kWeakening;
+  }
+  if (has_parallax_ && drop) observations_.erase(guess);
+}
+
+bool Landmark::rests_on_guess() const {
+  return !has_parallax_ && std::ranges::any_of(observations_, is_guess);
 }
 
 void Landmark::drop_observations_in(const Keyframe& keyframe) {
@@ -186,8 +199,7 @@ void Landmark::drop_observations_in(const Keyframe& keyframe) {
   });
   for (Observation& observation : observations_) {
     // A guess is as good from the next keyframe as from this one.
-    if (observation.keyframe == &keyframe && observation.measurement.kind == Kind::kRangeGuess &&
-        next != observations_.end()) {
+    if (observation.keyframe == &keyframe && is_guess(observation) && next != observations_.end()) {
       observation.keyframe = next->keyframe;
     }
   }

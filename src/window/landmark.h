@@ -49,8 +49,10 @@ class Landmark {
 
   // These leave the linear model fit for add_to(), but not for follow().
   void drop_outliers(const CalibrationMoved& calibration);
-  void drop_needless_guess();
+  void weaken_needless_guess(bool drop);
   void drop_observations_in(const Keyframe& keyframe);
+
+  [[nodiscard]] bool rests_on_guess() const;
 
   /// False once too little is left to place the point.
   [[nodiscard]] bool is_determined() const;
@@ -68,7 +70,8 @@ class Landmark {
   KeyframeId last_seen_ = 0;
   RayPoint linearised_at_;
   Vec6 carrier_moved_ = Vec6::Zero();  // of the first observer, when linearised
-  Vec3 delta_ = Vec3::Zero();          // from linearised_at_ to the estimate
+  bool has_parallax_ = false;
+  Vec3 delta_ = Vec3::Zero();  // from linearised_at_ to the estimate
 };
 
 }  // namespace sigmaslam

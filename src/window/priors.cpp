@@ -33,7 +33,7 @@ void add_calibration_prior(const Mounting& mounting, bool refine, bool inertial,
   // Cameras are calibrated against each other far better than against the IMU.
   const bool to_imu = refine && inertial;
   const Mat6 together = to_imu ? pose_covariance(0.01, 0.02) : Mat6::Zero();
-  const Mat6 apart = refine ? pose_covariance(1e-4, 1e-3) : pose_covariance(kHeld, kHeld);
+  const Mat6 apart = refine ? pose_covariance(2e-5, 1e-3) : pose_covariance(kHeld, kHeld);
   const double time_sigma = to_imu ? 0.02 : kHeld;  // s
 
   const int cameras = static_cast<int>(mounting.cameras.size());

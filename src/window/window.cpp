@@ -5,12 +5,14 @@
 
 #include "solver/cholesky.h"
 #include "window/priors.h"
-#include "window/selection.h"
 
 namespace sigmaslam {
 
 Window::Window(const Rig& rig, const WindowOptions& options)
-    : options_(options), inertial_(rig.imu.has_value()), mounting_(rig) {
+    : options_(options),
+      inertial_(rig.imu.has_value()),
+      sees_scale_(sees_scale(rig)),
+      mounting_(rig) {
   prior_.grow(camera_index(static_cast<int>(rig.cameras.size())));
   calibration_moved_.setZero(prior_.size());
   add_calibration_prior(mounting_, options.refine_calibration, inertial_, prior_);
@@ -49,12 +51,20 @@ bool Window::optimise(int max_iterations) {
     cost_ = prior_;
     linearise(cost_);
     if (!factorise(cost_.hessian)) return false;
-    const Eigen::VectorXd step = -solve_factorised(cost_.hessian, cost_.gradient);
+    factor_.swap(cost_.hessian);
+    for (Keyframe& keyframe : keyframes_) keyframe.factor_index = keyframe.index;
+    Eigen::VectorXd step = -solve_factorised(factor_, cost_.gradient);
     if (!step.allFinite()) return false;
+    // A change of scale is a curve, along which a straight step can only go so far.
+    const double reach = sees_scale_
+                             ? 1
+                             : (0.25 * newest().state.velocity.norm() + 0.05) /
+                                   step.segment<3>(newest().index + NavState::kVelocity).norm();
+    if (reach < 1) step *= reach;
     apply(step);
-    if (-step.dot(cost_.gradient) < kConverged) break;
+    if (reach >= 1 && -step.dot(cost_.gradient) < kConverged) break;
   }
-  read_covariance(cost_.hessian);
+  read_covariance();
   learn_noise_scale();
 
   for (auto& [id, landmark] : awake_) landmark.drop_outliers(calibration_moved_);
@@ -95,12 +105,12 @@ void Window::apply(const Eigen::VectorXd& step) {
   for (auto& [id, landmark] : awake_) landmark.follow(calibration_moved_);
 }
 
-void Window::read_covariance(const Eigen::MatrixXd& factor) {
+void Window::read_covariance() {
   // The newest state comes last, so the factor's last block is that of its marginal.
   const int size = state_size();
   Mat15 root = Mat15::Identity();
   root.topLeftCorner(size, size) =
-      factor.bottomRightCorner(size, size).triangularView<Eigen::Lower>();
+      factor_.bottomRightCorner(size, size).triangularView<Eigen::Lower>();
   Mat15 spread = newest().delta_by_step() * root.inverse().transpose();
   spread.bottomRows(15 - size).setZero();
   covariance_ = spread * spread.transpose();
@@ -128,66 +138,12 @@ void Window::learn_noise_scale() {
   noise_scale_ = std::clamp(noise_scale_ * std::pow(ratio, kRate / 2), 0.3, 5.0);
 }
 
-std::vector<Departure> Window::slide(int spare) {
-  std::vector<Departure> departures;
-  while (recent_count_ > options_.recent_keyframes + spare) retire_oldest_recent(departures);
-  while (std::ssize(keyframes_) - recent_count_ > options_.map_keyframes) {
-    const KeyframeId id = stalest_keyframe(keyframes_, awake_, asleep_);
-    departures.push_back(remove(std::ranges::find(keyframes_, id, &Keyframe::id)));
+bool Window::rests_on_guesses() const {
+  int balance = 0;
+  for (const auto& [id, landmark] : awake_) {
+    if (landmark.last_seen() == newest().id) balance += landmark.rests_on_guess() ? 1 : -1;
   }
-  if (spare == 0) {
-    for (auto& [id, landmark] : awake_) landmark.drop_needless_guess();
-  }
-  return departures;
-}
-
-void Window::retire_oldest_recent(std::vector<Departure>& departures) {
-  const auto leaving = oldest_recent();
-  if (inertial_) {
-    Keyframe& next = *std::next(leaving);
-    add_imu_term(*leaving, next, prior_);
-    next.motion.reset();
-    marginalise(leaving->index + 6, 9);
-  }
-  leaving->recent = false;
-  --recent_count_;
-  if (is_redundant(*leaving, awake_)) departures.push_back(remove(leaving));
-
-  for (auto next = awake_.begin(); next != awake_.end();) {
-    const auto entry = next++;
-    Landmark& landmark = entry->second;
-    const auto& observations = landmark.observations();
-    if (observations.back().keyframe->recent) continue;
-    if (landmark.last_seen() == observations.front().keyframe->id) {
-      awake_.erase(entry);  // it could not be tracked even once
-      continue;
-    }
-    landmark.linearise(calibration_moved_, noise_scale_);
-    landmark.add_to(prior_, calibration_moved_, 1);
-    asleep_.insert(awake_.extract(entry));
-  }
-}
-
-Departure Window::remove(KeyframeIterator keyframe) {
-  // What a sleeping landmark knew stays in the prior for good.
-  std::erase_if(asleep_, [&](const auto& entry) { return entry.second.is_seen_by(*keyframe); });
-  for (auto& [id, landmark] : awake_) landmark.drop_observations_in(*keyframe);
-  std::erase_if(awake_, [](const auto& entry) { return !entry.second.is_determined(); });
-  marginalise(keyframe->index, 6);
-
-  const Keyframe& parent = parent_of(*keyframe, keyframes_);
-  const Departure departure{
-      keyframe->id, parent.id,
-      parent.pose_at_exposure(mounting_).inverse() * keyframe->pose_at_exposure(mounting_)};
-  keyframes_.erase(keyframe);
-  return departure;
-}
-
-void Window::marginalise(int first, int count) {
-  prior_.marginalise(first, count);
-  for (Keyframe& keyframe : keyframes_) {
-    if (keyframe.index > first) keyframe.index -= count;
-  }
+  return balance > 0;
 }
 
 std::vector<MapPoint> Window::map_points() const {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "data/keyframe_record.h"
 #include "solver/quadratic.h"
 #include "window/keyframe.h"
 #include "window/landmark.h"
@@ -17,11 +18,19 @@ struct WindowOptions {
   bool refine_calibration = false;
 };
 
-/// A keyframe that has left the window, hung on one that is still in it.
-struct Departure {
-  KeyframeId keyframe = 0;
-  KeyframeId parent = 0;
-  Pose parent_from_keyframe;
+/// A keyframe as it stops being recent, with the landmarks that it sees.
+struct RetiredKeyframe {
+  Keyframe keyframe;
+  Pose world_from_stated_body;
+  bool was_redundant = false;
+  std::vector<Sighting> sightings;
+  std::vector<MapPoint> landmarks;
+};
+
+/// What has left the window's recent part, and what has left it altogether.
+struct Departures {
+  std::vector<RetiredKeyframe> retired;
+  std::vector<KeyframeLink> links;
 };
 
 /// The smoother over the recent keyframes, with velocity and biases, and over the poses of the
@@ -53,8 +62,18 @@ class Window {
   /// Gauss-Newton, then outliers go. False if the problem has become singular.
   [[nodiscard]] bool optimise(int max_iterations);
 
-  /// Marginalises what lies beyond the options' limits, keeping `spare` more recent keyframes.
-  std::vector<Departure> slide(int spare);
+  /// Marginalises what lies beyond the options' limits. While the estimate is still settling it
+  /// keeps more, since a term that is marginalised cannot be linearised again.
+  void slide(bool is_settled, Departures& departures);
+
+  /// Lets every keyframe but the newest depart. The window is of no use after this.
+  void close(Departures& departures);
+
+  /// The recent keyframes, as they would retire now.
+  [[nodiscard]] std::vector<RetiredKeyframe> recent() const;
+
+  /// True while most of the newest keyframe's landmarks have no range but a guess.
+  [[nodiscard]] bool rests_on_guesses() const;
 
   [[nodiscard]] const std::list<Keyframe>& keyframes() const { return keyframes_; }
   [[nodiscard]] const Keyframe& newest() const { return keyframes_.back(); }
@@ -81,15 +100,19 @@ class Window {
 
   void linearise(Quadratic& cost);
   void apply(const Eigen::VectorXd& step);
-  void read_covariance(const Eigen::MatrixXd& factor);
+  void read_covariance();
   void learn_noise_scale();
   void wake(Landmarks::iterator landmark);
-  void retire_oldest_recent(std::vector<Departure>& departures);
-  Departure remove(KeyframeIterator keyframe);
+  void retire_oldest_recent(Departures& departures);
+  void put_unseen_to_sleep();
+  KeyframeLink remove(KeyframeIterator keyframe);
+  [[nodiscard]] RetiredKeyframe retired(const Keyframe& keyframe) const;
+  [[nodiscard]] KeyframeLink link(const Keyframe& keyframe) const;
   void marginalise(int first, int count);
 
   WindowOptions options_;
   bool inertial_;
+  bool sees_scale_;  // else only the IMU gives it
   Mounting mounting_;
   Landmark::CalibrationMoved calibration_moved_;
   std::list<Keyframe> keyframes_;  // oldest first
@@ -97,7 +120,8 @@ class Window {
   Landmarks awake_;
   Landmarks asleep_;
   Quadratic prior_;
-  Quadratic cost_;  // scratch
+  Quadratic cost_;          // scratch
+  Eigen::MatrixXd factor_;  // the Cholesky factor of the last step
   Mat15 covariance_ = Mat15::Zero();
   double noise_scale_ = 1;
 };

@@ -1,0 +1,131 @@
+#include "odometry/piece.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace sigmaslam {
+
+Piece::Piece(const Rig& rig, const OdometryOptions& options, LandmarkId first_landmark)
+    : tracker_(rig, options.cells, first_landmark),
+      window_(rig, {options.recent_keyframes, options.map_keyframes, options.refine_calibration}) {}
+
+double Piece::pixel_sigma(const Mat6& covariance) const {
+  const double shift = std::sqrt(covariance.diagonal().head<3>().maxCoeff());
+  const double turn = std::sqrt(covariance.diagonal().tail<3>().maxCoeff());
+  return window_.mounting().cameras[0].intrinsics().fx *
+         std::hypot(shift * tracker_.typical_inverse_range(), turn);
+}
+
+Piece::Tracked Piece::fit(const UncertainPose& prior, Tracker::Matches matches,
+                          const Pose& start) const {
+  std::vector<PointMatch> points;
+  for (const Match& match : matches) {
+    points.push_back(match.point);
+    points.back().measurement.whitener /= window_.noise_scale();
+  }
+  const PoseFit result = fit_pose(window_.mounting(), prior, points, start);
+  std::size_t next = 0;
+  std::erase_if(matches, [&](const Match& /*match*/) { return !result.inliers[next++]; });
+  return {result.pose, std::move(matches)};
+}
+
+Piece::Tracked Piece::search(const UncertainPose& predicted, double sigma) {
+  constexpr double kFineSigma = 2;  // px
+  constexpr std::size_t kScouts = 60;
+  const auto pass = [&](const Pose& start, double reach, std::size_t most) {
+    return fit(predicted, tracker_.follow(window_.mounting().viewpoints(start), reach, most),
+               start);
+  };
+  // A few points searched widely find the pose; then all of them need only a short search.
+  Pose start = predicted.world_from_imu;
+  if (sigma > kFineSigma) {
+    const Tracked scouts = pass(start, sigma, kScouts);
+    if (scouts.matches.size() < kFewestMatches) return pass(start, sigma, tracker_.track_count());
+    start = scouts.pose.world_from_imu;
+  }
+  return pass(start, kFineSigma, tracker_.track_count());
+}
+
+Piece::Tracked Piece::track(const UncertainPose& predicted) {
+  constexpr double kWidestSigma = 16;  // px
+  const double sigma = pixel_sigma(predicted.covariance);
+  Tracked best = search(predicted, sigma);
+  if (best.matches.size() < tracker_.track_count() / 3 && sigma < kWidestSigma / 2) {
+    Tracked wider = search(predicted, kWidestSigma);
+    if (wider.matches.size() > best.matches.size()) best = std::move(wider);
+  }
+  if (best.matches.size() < kFewestMatches / 2) return {predicted};
+  tracker_.remember(window_.mounting().viewpoints(best.pose.world_from_imu), best.matches);
+  return best;
+}
+
+bool Piece::is_losing_tracks(const Tracked& tracked) const {
+  constexpr double kLeastKeptShare = 0.6;
+  return static_cast<double>(tracked.matches.size()) <
+         kLeastKeptShare * static_cast<double>(expected_matches_);
+}
+
+Tracker::Matches Piece::find_again(const Tracked& tracked) {
+  constexpr double kDriftSigma = 4;  // px
+  if (window_.keyframes().empty()) return {};
+  const Pose& pose = tracked.pose.world_from_imu;
+  const UncertainPose loose{pose,
+                            window_.covariance().topLeftCorner<6, 6>() + tracked.pose.covariance};
+  const double sigma =
+      std::max(kDriftSigma, tracked.matches.empty() ? pixel_sigma(loose.covariance) : 0);
+  const auto matches =
+      tracker_.find_again(window_.mounting().viewpoints(pose), sigma, tracked.matches);
+
+  // Old landmarks may agree with the present pose, or, after drift, only with each other.
+  const Tracked among_themselves = fit(loose, matches, pose);
+  const Tracked with_the_present = fit(tracked.pose, matches, pose);
+  const bool has_drifted =
+      among_themselves.matches.size() >=
+      std::max(kFewestMatches, with_the_present.matches.size() + kFewestMatches / 2);
+  return has_drifted ? among_themselves.matches : with_the_present.matches;
+}
+
+bool Piece::add_keyframe(Keyframe keyframe, const Tracked& tracked, bool is_settled,
+                         Departures& departures) {
+  const std::vector<Viewpoint> views = window_.mounting().viewpoints(tracked.pose.world_from_imu);
+  Tracker::Matches matches = tracked.matches;
+  const Tracker::Matches again = find_again(tracked);
+  matches.insert(matches.end(), again.begin(), again.end());
+  expected_matches_ = matches.size();
+  const Tracker::Matches others = tracker_.find_in_other_cameras(views, matches);
+  matches.insert(matches.end(), others.begin(), others.end());
+  KeyframeSightings made = tracker_.make_keyframe(views, matches);
+  expected_matches_ += made.new_landmarks.size() / 2;
+
+  keyframe.state.world_from_imu = tracked.pose.world_from_imu;
+  window_.add_keyframe(std::move(keyframe));
+  for (const MapPoint& landmark : made.new_landmarks)
+    window_.add_landmark(landmark.id, landmark.point);
+  for (Sighting& sighting : made.sightings) {
+    sighting.closes_loop = std::ranges::any_of(again, [&](const Match& match) {
+      return match.id() == sighting.landmark && match.camera() == sighting.measurement.camera;
+    });
+    window_.observe(sighting);
+  }
+
+  if (!window_.optimise(is_settled ? 3 : 10)) return false;
+  window_.slide(is_settled, departures);
+  tracker_.set_map(window_.map_points());
+  if (0) {
+    const auto& s = window_.newest().state;
+    const auto& c = window_.covariance();
+    fmt::println(
+        "t {:.2f} trk {} again {} other {} new {} map {} kfs {} scale {:.2f} td {:.4f} v {:.2f} sv "
+        "{:.3f} tilt {:.4f} sp {:.4f} ba {:.3f} {:.3f} {:.3f} rho {:.2f} g {}",
+        to_seconds(window_.newest().time % (1000 * kSecond)), tracked.matches.size(), again.size(),
+        others.size(), made.new_landmarks.size(), window_.map_points().size(),
+        window_.keyframes().size(), window_.noise_scale(), window_.mounting().time_offset,
+        s.velocity.norm(), std::sqrt(c.block<3, 3>(6, 6).trace()), std::sqrt(c(3, 3) + c(4, 4)),
+        std::sqrt(c.block<3, 3>(0, 0).trace()), s.accel_bias.x(), s.accel_bias.y(),
+        s.accel_bias.z(), tracker_.typical_inverse_range(), window_.rests_on_guesses());
+  }  // end log
+  return true;
+}
+
+}  // namespace sigmaslam

@@ -1,0 +1,129 @@
+// The part of Window that marginalises.
+#include <algorithm>
+
+#include "window/priors.h"
+#include "window/selection.h"
+#include "window/window.h"
+
+namespace sigmaslam {
+
+void Window::slide(bool is_settled, Departures& departures) {
+  constexpr int kSpareWhileSettling = 20;
+  while (recent_count_ > options_.recent_keyframes + (is_settled ? 0 : kSpareWhileSettling)) {
+    retire_oldest_recent(departures);
+  }
+  while (std::ssize(keyframes_) - recent_count_ > options_.map_keyframes) {
+    const KeyframeId id = stalest_keyframe(keyframes_, awake_, asleep_);
+    const auto stalest = std::ranges::find(keyframes_, id, &Keyframe::id);
+    // What its sleeping landmarks knew stays in the prior for good.
+    std::erase_if(asleep_, [&](const auto& entry) { return entry.second.is_seen_by(*stalest); });
+    departures.links.push_back(remove(stalest));
+  }
+  for (auto& [id, landmark] : awake_) landmark.weaken_needless_guess(is_settled);
+}
+
+void Window::retire_oldest_recent(Departures& departures) {
+  const auto leaving = oldest_recent();
+  if (inertial_) {
+    add_imu_term(*leaving, *std::next(leaving), prior_);
+    marginalise(leaving->index + 6, 9);
+  }
+  leaving->recent = false;
+  --recent_count_;
+  departures.retired.push_back(retired(*leaving));
+  if (is_redundant(*leaving, awake_)) {
+    departures.links.push_back(remove(leaving));
+    departures.links.back().was_redundant = departures.retired.back().was_redundant = true;
+  }
+  put_unseen_to_sleep();
+}
+
+void Window::put_unseen_to_sleep() {
+  for (auto next = awake_.begin(); next != awake_.end();) {
+    const auto entry = next++;
+    Landmark& landmark = entry->second;
+    const auto& observations = landmark.observations();
+    if (observations.back().keyframe->recent) continue;
+    if (landmark.last_seen() == observations.front().keyframe->id) {
+      awake_.erase(entry);  // it could not be tracked even once
+      continue;
+    }
+    landmark.linearise(calibration_moved_, noise_scale_);
+    landmark.add_to(prior_, calibration_moved_, 1);
+    asleep_.insert(awake_.extract(entry));
+  }
+}
+
+KeyframeLink Window::remove(KeyframeIterator keyframe) {
+  for (auto& [id, landmark] : awake_) landmark.drop_observations_in(*keyframe);
+  std::erase_if(awake_, [](const auto& entry) { return !entry.second.is_determined(); });
+  marginalise(keyframe->index, 6);
+  KeyframeLink departure = link(*keyframe);
+  keyframes_.erase(keyframe);
+  return departure;
+}
+
+void Window::marginalise(int first, int count) {
+  prior_.marginalise(first, count);
+  for (Keyframe& keyframe : keyframes_) {
+    if (keyframe.index > first) keyframe.index -= count;
+  }
+}
+
+void Window::close(Departures& departures) {
+  std::ranges::move(recent(), std::back_inserter(departures.retired));
+  awake_.clear();
+  asleep_.clear();
+  for (; keyframes_.size() > 1; keyframes_.pop_front()) {
+    departures.links.push_back(link(keyframes_.front()));
+  }
+}
+
+KeyframeLink Window::link(const Keyframe& keyframe) const {
+  const Keyframe& parent = parent_of(keyframe, keyframes_);
+  const Pose world_from_parent = parent.world_from_stated_body(mounting_);
+  const Pose world_from_keyframe = keyframe.world_from_stated_body(mounting_);
+
+  // With H = L L^T, the covariance of J x is the square of L^-1 J^T.
+  Mat6 into_parent = Mat6::Zero();
+  into_parent.topLeftCorner<3, 3>() = into_parent.bottomRightCorner<3, 3>() =
+      world_from_parent.rotationMatrix().transpose();
+  const auto by_step = [&](const Keyframe& moved) {
+    return Mat6(into_parent * rigid_transport(world_from_keyframe.translation() - moved.pivot));
+  };
+  Eigen::MatrixXd spread = Eigen::MatrixXd::Zero(factor_.rows(), 6);
+  spread.middleRows<6>(keyframe.factor_index) += by_step(keyframe).transpose();
+  spread.middleRows<6>(parent.factor_index) -= by_step(parent).transpose();
+  const auto tail = factor_.rows() - std::min(keyframe.factor_index, parent.factor_index);
+  factor_.bottomRightCorner(tail, tail)
+      .triangularView<Eigen::Lower>()
+      .solveInPlace(spread.bottomRows(tail));
+  return {keyframe.id, parent.id, world_from_parent.inverse() * world_from_keyframe,
+          spread.transpose().lazyProduct(spread)};
+}
+
+RetiredKeyframe Window::retired(const Keyframe& keyframe) const {
+  RetiredKeyframe record{keyframe, keyframe.world_from_stated_body(mounting_)};
+  for (const auto& [id, landmark] : awake_) {
+    const std::size_t before = record.sightings.size();
+    for (const Landmark::Observation& observation : landmark.observations()) {
+      Measurement measurement = observation.measurement;
+      if (observation.keyframe != &keyframe || measurement.kind == Measurement::Kind::kRangeGuess)
+        continue;
+      if (measurement.kind == Measurement::Kind::kPixel) measurement.whitener /= noise_scale_;
+      record.sightings.push_back({id, measurement});
+    }
+    if (record.sightings.size() > before) record.landmarks.push_back(landmark.estimate());
+  }
+  return record;
+}
+
+std::vector<RetiredKeyframe> Window::recent() const {
+  std::vector<RetiredKeyframe> records;
+  for (const Keyframe& keyframe : keyframes_) {
+    if (keyframe.recent) records.push_back(retired(keyframe));
+  }
+  return records;
+}
+
+}  // namespace sigmaslam
