@@ -93,7 +93,7 @@ std::optional<UncertainPose> Odometry::start_piece(const Frame& frame, Stamp tim
 std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
   constexpr Stamp kLongestImuOnly = 3 * kSecond;
   constexpr Stamp kLongestSearch = 500 * kMillisecond;  // for the old tracks, with no IMU to help
-  constexpr Stamp kSettlingTime = 2 * kSecond;
+  const Stamp settling_time = from_seconds(sees_scale(rig_) ? 2 : 5);
   Window& window = piece_->window();
   piece_->set_frame(frame);
   Predictor::Prediction predicted = predictor_.predict(time, window);
@@ -115,7 +115,7 @@ std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
     predictor_.refresh(window);
     is_running_ =
         piece_->add_keyframe(std::move(predicted.keyframe), tracked,
-                             is_initialised_ && time - start_time_ > kSettlingTime, departures_);
+                             is_initialised_ && time - start_time_ > settling_time, departures_);
     note_keyframe(frame.stamp, first_found, links_before);
     if (!is_running_) return std::nullopt;
     pose = {window.newest().pose_at_exposure(mounting()), Mat6::Zero()};
@@ -153,8 +153,9 @@ bool Odometry::knows_its_motion(Stamp time) const {
   constexpr Stamp kProofOfRest = 500 * kMillisecond;  // without parallax for so long
   const Window& window = piece_->window();
   if (last_seen_time_ != time) return false;
-  if (!sees_scale(rig_) && window.rests_on_guesses() && time - start_time_ < kProofOfRest)
-    return false;
+  // One camera's first scale is further out than its linear covariance says.
+  const Stamp least_time = window.rests_on_guesses() ? kProofOfRest : from_seconds(1.5);
+  if (!sees_scale(rig_) && time - start_time_ < least_time) return false;
   const Vec15 sigma = window.covariance().diagonal().cwiseSqrt();
   return sigma.segment<2>(NavState::kRotation).maxCoeff() < kLargestTiltSigma &&
          sigma.segment<3>(NavState::kVelocity).maxCoeff() <

@@ -220,7 +220,7 @@ void Tracker::spawn(Views views, int camera, const Vec2& pixel, KeyframeSighting
   if (made.sightings.size() == before) {
     made.sightings.push_back(
         {id, Measurement::of_range(Kind::kRangeGuess, camera, typical_inverse_range_,
-                                   0.2 + typical_inverse_range_)});
+                                   2 * (0.2 + typical_inverse_range_))});
   }
   made.new_landmarks.push_back({id, point});
   known_.emplace(id, Known{look});

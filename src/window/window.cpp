@@ -13,6 +13,9 @@ Window::Window(const Rig& rig, const WindowOptions& options)
       inertial_(rig.imu.has_value()),
       sees_scale_(sees_scale(rig)),
       mounting_(rig) {
+  // Over a plane, one camera cannot tell its true motion from a twin that turns instead. Trusting
+  // it little at first lets the gyroscope choose.
+  if (!sees_scale_) noise_scale_ = 8;
   prior_.grow(camera_index(static_cast<int>(rig.cameras.size())));
   calibration_moved_.setZero(prior_.size());
   add_calibration_prior(mounting_, options.refine_calibration, inertial_, prior_);
@@ -74,7 +77,10 @@ bool Window::optimise(int max_iterations) {
     sleeper->second.follow(calibration_moved_);
     if (sleeper->second.has_strayed()) wake(sleeper);
   }
-  return true;
+  constexpr double kLargestGyroBias = 0.5;   // rad / s
+  constexpr double kLargestAccelBias = 1.5;  // m / s^2
+  return newest().state.gyro_bias.norm() < kLargestGyroBias &&
+         newest().state.accel_bias.norm() < kLargestAccelBias;
 }
 
 void Window::linearise(Quadratic& cost) {
@@ -134,8 +140,9 @@ void Window::learn_noise_scale() {
   if (errors.size() < kFewestErrors) return;
   const auto middle = errors.begin() + std::ssize(errors) / 2;
   std::ranges::nth_element(errors, middle);
-  const double ratio = std::clamp(*middle / kMedian, 0.1, 10.0);
-  noise_scale_ = std::clamp(noise_scale_ * std::pow(ratio, kRate / 2), 0.3, 5.0);
+  const double ratio = std::clamp(*middle / kMedian, 0.01, 10.0);
+  noise_scale_ =
+      std::clamp(noise_scale_ * std::pow(ratio, kRate / 2), 0.3, std::max(noise_scale_, 5.0));
 }
 
 bool Window::rests_on_guesses() const {

@@ -59,7 +59,8 @@ class Window {
     }
   }
 
-  /// Gauss-Newton, then outliers go. False if the problem has become singular.
+  /// Gauss-Newton, then outliers go. False if the problem has become singular, or its answer
+  /// needs biases that no IMU has.
   [[nodiscard]] bool optimise(int max_iterations);
 
   /// Marginalises what lies beyond the options' limits. While the estimate is still settling it
