@@ -1,1 +1,1 @@
-sigmaslam_module(check USES io vision PRIVATE opencv_imgproc TEST_USES sim)
+sigmaslam_module(check USES io vision PRIVATE opencv_imgproc TEST_USES sim depth)

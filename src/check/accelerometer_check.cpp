@@ -4,15 +4,8 @@
 namespace sigmaslam::check {
 
 Findings check_accelerometer(const Survey& survey) {
-  // Long enough to average out vibration, and too short for a turn to average out gravity.
-  constexpr Stamp kWindow = 200 * kMillisecond;
-  const std::vector<Stamp>& stamps = survey.imu.stamps();
   std::vector<double> sizes;
-  for (std::size_t begin = 0, end = 0; end < stamps.size(); ++end) {
-    if (stamps[end] - stamps[begin] < kWindow) continue;
-    sizes.push_back(survey.imu.mean(stamps[begin], stamps[end]).accel.norm());
-    begin = end;
-  }
+  for (const ImuSample& mean : survey.imu.window_means()) sizes.push_back(mean.accel.norm());
   if (sizes.empty()) return {};
 
   const double typical = median(sizes);

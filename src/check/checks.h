@@ -11,6 +11,9 @@ namespace sigmaslam::check {
 
 using Findings = std::vector<Finding>;
 
+/// With that code, or with any.
+bool has_fault(const Findings& findings, std::string_view code = {});
+
 /// Each gives nothing for a rig that lacks its sensors.
 Findings check_accelerometer(const Survey& survey);
 Findings check_resolution(const Survey& survey);

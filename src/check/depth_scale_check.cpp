@@ -121,7 +121,9 @@ Findings check_depth_scale(const Survey& survey, const std::vector<Turn>& turns)
   const bool too_near = nearest < 0.25 && typical < 0.5;
   const bool too_far = nearest > 3 && typical > 5;
   if (!too_near && !too_far) return {};
-  return {{Severity::kFault, "depth-scale",
+  // A level camera at head height in an open hall sees nothing within 3 m either.
+  const bool sure = too_near || (nearest > 3.8 && typical > 6);
+  return {{sure ? Severity::kFault : Severity::kWarning, "depth-scale",
            fmt::format(
                "the depths lie between {:.3g} and {:.3g} m, which is too {} for a depth camera. {}",
                nearest, farthest, too_near ? "near" : "far", fix)}};

@@ -24,6 +24,8 @@ struct Rate {
   Stamp end;
   Vec3 seen;
   Mat3 information;
+
+  [[nodiscard]] double chi2(const Vec3& error) const { return error.dot(information * error); }
 };
 
 using Vec7 = Mat<7, 1>;  // rotation, offset, bias
@@ -88,10 +90,15 @@ class Problem {
     constexpr double kStepsPerError = 2;  // neighbouring steps share their scene, and its errors
     const Mat7 covariance =
         kStepsPerError * std::max(1.0, median(errors) / kMedianChi2) * hessian.inverse();
-    const auto agreeing =
-        std::ranges::count_if(errors, [](double chi2) { return chi2 < kAgreeingChi2; });
-    return {model, covariance.topLeftCorner<3, 3>(), std::sqrt(covariance(3, 3)), cost(model, 1),
-            static_cast<double>(agreeing) / static_cast<double>(errors.size())};
+    GyroFit fit{model, covariance.topLeftCorner<3, 3>(), std::sqrt(covariance(3, 3)),
+                cost(model, 1)};
+    for (const Rate& rate : rates_) {
+      const Vec3 predicted = predict(rate, model);
+      if (std::max(rate.chi2(rate.seen), rate.chi2(predicted)) < kAgreeingChi2) continue;
+      ++fit.turning;
+      fit.agreeing += rate.chi2(predicted - rate.seen) < kAgreeingChi2 ? 1 : 0;
+    }
+    return fit;
   }
 
  private:
@@ -107,10 +114,7 @@ class Problem {
   [[nodiscard]] std::vector<double> chi2s(const GyroModel& model) const {
     std::vector<double> values;
     values.reserve(rates_.size());
-    for (const Rate& rate : rates_) {
-      const Vec3 error = predict(rate, model) - rate.seen;
-      values.push_back(error.dot(rate.information * error));
-    }
+    for (const Rate& rate : rates_) values.push_back(rate.chi2(predict(rate, model) - rate.seen));
     return values;
   }
 
@@ -131,8 +135,7 @@ class Problem {
       const Vec3 change = felt(rate, model.offset + kNudge) - felt(rate, model.offset - kNudge);
       Mat<3, 7> jacobian;
       jacobian << -skew(predicted), rotation * change / (2 * kNudge), -rotation;
-      const Mat3 weight =
-          rate.information / (1 + error.dot(rate.information * error) / (widening * kOutlierChi2));
+      const Mat3 weight = rate.information / (1 + rate.chi2(error) / (widening * kOutlierChi2));
       hessian += jacobian.transpose() * weight * jacobian;
       gradient += jacobian.transpose() * weight * error;
     }

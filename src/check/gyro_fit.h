@@ -20,7 +20,8 @@ struct GyroFit {
   Mat3 rotation_covariance;  // rad^2, in the camera's frame
   double offset_sigma = 0;   // s
   double cost = 0;           // minus the log of the likelihood, roughly
-  double agreeing = 0;       // the share of the turns that it explains
+  int turning = 0;           // the steps in which the camera or the gyroscope clearly turned
+  int agreeing = 0;          // those of them that the model explains
 };
 
 /// Refines all but the scale. With `any_offset` it first searches up to kLongestOffset, and with

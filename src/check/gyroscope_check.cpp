@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
 #include <cmath>
 
 #include "check/checks.h"
@@ -17,7 +17,7 @@ constexpr double kAbsorbedOffset = 0.032;  // s
 constexpr double kNegligibleAngle = 1.2 * kDegree;
 constexpr double kNegligibleOffset = 0.006;  // s
 
-constexpr std::size_t kFewestTurns = 10;
+constexpr int kFewestTurns = 10;
 constexpr double kLeastAgreeing = 0.6;
 
 /// A measured error and its standard deviation.
@@ -31,30 +31,35 @@ struct Measure {
   [[nodiscard]] bool shows(double limit) const { return size > limit && size > 3 * sigma; }
 };
 
+/// Leaves out the axes that the motion tells nothing about, such as a wheeled robot's vertical.
 Measure rotation_error(const GyroFit& fit, const Rotation& stated) {
-  const Vec3 error = (fit.model.camera_from_imu * stated.inverse()).log();
-  // Against the whole covariance: an error about an unseen axis must not hide one about a seen one.
-  const double sigmas = std::sqrt(error.dot(fit.rotation_covariance.ldlt().solve(error)));
-  return {error.norm(), error.norm() / std::max(sigmas, 1e-9)};
+  constexpr double kUnseenSigma = 15 * kDegree;
+  Eigen::SelfAdjointEigenSolver<Mat3> axes;
+  axes.computeDirect(fit.rotation_covariance);
+  const Eigen::Array3d sigmas = axes.eigenvalues().cwiseAbs().cwiseSqrt();
+  const Vec3 error =
+      axes.eigenvectors().transpose() * (fit.model.camera_from_imu * stated.inverse()).log();
+  const Vec3 seen = (sigmas < kUnseenSigma).select(error, 0);
+  return {seen.norm(), seen.norm() / std::max((seen.array() / sigmas).matrix().norm(), 1e-9)};
+}
+
+bool is_convincing(const GyroFit& fit) {
+  return fit.turning >= kFewestTurns && fit.agreeing >= kLeastAgreeing * fit.turning;
 }
 
 /// Of the explanations that fit, the one that needs the fewest faults.
 GyroFit best_explanation(const std::vector<Turn>& turns, const ImuSignal& imu,
                          const Rotation& stated) {
-  constexpr double kLeastRateInDegrees = 1;  // below it, a picture that stays still would fit too
-  std::vector<double> readings;
-  readings.reserve(turns.size());
-  for (const Turn& turn : turns)
-    readings.push_back(imu.mean(turn.step->begin, turn.step->end).gyro.norm());
   const double price = 4 + 0.15 * static_cast<double>(turns.size());  // of a fault, in cost
 
   std::optional<GyroFit> best;
   double least = 0;
   for (const double scale : {1.0, kDegree, -1.0}) {
-    if (scale == kDegree && quantile(readings, 0.75) < kLeastRateInDegrees) continue;
     for (const bool any_rotation : {false, true}) {
       for (const bool any_offset : {false, true}) {
         const GyroFit fit = fit_gyro(turns, imu, {stated, 0, scale}, any_offset, any_rotation);
+        // Shrunk 57 times, any reading fits a picture that stays still.
+        if (scale != 1 && !is_convincing(fit)) continue;
         const bool turned = rotation_error(fit, stated).size > kAbsorbedAngle;
         const bool late = std::abs(fit.model.offset) > kAbsorbedOffset;
         const double cost = fit.cost + price * ((scale < 0 ? 2 : turned + (scale != 1)) + late);
@@ -131,6 +136,33 @@ std::optional<Finding> judge_motion(const GyroFit& fit) {
   return std::nullopt;
 }
 
+Finding in_degrees(std::string_view reading) {
+  return {
+      Severity::kFault, "gyroscope-units",
+      fmt::format("the gyroscope reads {}, so it is in degrees a second. Multiply it by pi / 180",
+                  reading)};
+}
+
+/// For when no model ties the gyroscope to the pictures.
+Finding explain_failure(const GyroFit& fit, const ImuSignal& imu) {
+  constexpr double kFastestLastingRate = 4;  // rad / s
+  std::vector<double> rates;
+  for (const ImuSample& mean : imu.window_means()) rates.push_back(mean.gyro.norm());
+  if (std::ssize(rates) >= kFewestTurns && median(rates) > kFastestLastingRate) {
+    return in_degrees(fmt::format("{:.3g} or more half of the time, which no rig keeps up in rad/s",
+                                  median(rates)));
+  }
+  if (fit.turning < kFewestTurns) {
+    return too_little_motion("the gyroscope's units, the camera-IMU rotation or the clock offset");
+  }
+  return {
+      Severity::kWarning, "camera-imu-mismatch",
+      fmt::format("no rotation, unit or offset up to 0.6 s makes the gyroscope agree with the "
+                  "pictures: the best explains {} of {} turns. Check the clocks, the focal length "
+                  "and the gyroscope's scale, unless much of what is in view moves",
+                  fit.agreeing, fit.turning)};
+}
+
 std::optional<Finding> separate_clocks(const Survey& survey) {
   const std::vector<Stamp>& imu = survey.imu.stamps();
   if (imu.empty() || survey.frame_stamps.empty() || !survey.read_error.empty()) return std::nullopt;
@@ -158,33 +190,20 @@ Findings check_gyroscope(const Survey& survey, const std::vector<Turn>& turns) {
       usable.push_back(turn);
     }
   }
-  const Finding nothing_known =
-      too_little_motion("the gyroscope's units, the camera-IMU rotation or the clock offset");
-  if (usable.empty()) return {nothing_known};
-
   const RigCamera& camera = survey.rig.cameras[survey.watched];
   const Rotation stated =
       camera.body_from_camera.so3().inverse() * survey.rig.imu->body_from_imu.so3();
-  const GyroFit fit = best_explanation(usable, survey.imu, stated);
+  const GyroFit fit = usable.empty() ? GyroFit() : best_explanation(usable, survey.imu, stated);
+  if (!is_convincing(fit)) return {explain_failure(fit, survey.imu)};
+
   Findings findings;
-  if (fit.model.scale == kDegree && fit.agreeing >= kLeastAgreeing) {
-    findings.push_back({Severity::kFault, "gyroscope-units",
-                        "the gyroscope reads about 57 times the turn in the pictures, so it is in "
-                        "degrees a second. Multiply it by pi / 180"});
-  }
-  if (usable.size() < kFewestTurns) return findings.empty() ? Findings{nothing_known} : findings;
-  if (fit.agreeing < kLeastAgreeing) {
-    return {
-        {Severity::kWarning, "camera-imu-mismatch",
-         fmt::format("no rotation, unit or offset up to 0.6 s makes the gyroscope agree with the "
-                     "pictures: the best explains {:.0f}% of the turns. Check the clocks, the "
-                     "focal length and the gyroscope's scale, unless much of the scene moves",
-                     100 * fit.agreeing)}};
-  }
-  for (const auto& finding : {judge_rotation(fit, stated, camera.name),
-                              judge_offset(fit, survey.rig.time_offset), judge_motion(fit)}) {
+  if (fit.model.scale == kDegree)
+    findings.push_back(in_degrees("about 57 times the turn in the pictures"));
+  for (const auto& finding :
+       {judge_rotation(fit, stated, camera.name), judge_offset(fit, survey.rig.time_offset)}) {
     if (finding) findings.push_back(*finding);
   }
+  if (const auto open = judge_motion(fit); open && !has_fault(findings)) findings.push_back(*open);
   return findings;
 }
 

@@ -30,4 +30,15 @@ ImuSample ImuSignal::mean(Stamp begin, Stamp end) const {
   return {begin + (end - begin) / 2, mean.head<3>(), mean.tail<3>()};
 }
 
+std::vector<ImuSample> ImuSignal::window_means() const {
+  constexpr Stamp kWindow = 200 * kMillisecond;
+  std::vector<ImuSample> means;
+  for (std::size_t begin = 0, end = 0; end < stamps_.size(); ++end) {
+    if (stamps_[end] - stamps_[begin] < kWindow) continue;
+    means.push_back(mean(stamps_[begin], stamps_[end]));
+    begin = end;
+  }
+  return means;
+}
+
 }  // namespace sigmaslam::check

@@ -20,6 +20,10 @@ class ImuSignal {
   /// It needs two samples, and is level beyond the ends.
   [[nodiscard]] ImuSample mean(Stamp begin, Stamp end) const;
 
+  /// One after another, each long enough to average out vibration, and too short for a turn to
+  /// average out gravity.
+  [[nodiscard]] std::vector<ImuSample> window_means() const;
+
  private:
   [[nodiscard]] Vec6 integral_at(Stamp stamp) const;
 
