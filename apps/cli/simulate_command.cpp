@@ -20,9 +20,10 @@ struct SimulateArguments {
 
 std::optional<Rig> calibrated_rig(const std::vector<std::filesystem::path>& files) {
   if (files.empty()) return std::nullopt;
-  const Rig rig = make_rig(read_calibration(files), true);
-  if (rig.cameras.empty())
+  Rig rig = make_rig(read_calibration(files), true);
+  if (rig.cameras.empty()) {
     throw InputError(files[0], "describes no camera; add a --calib that does");
+  }
   return rig;
 }
 

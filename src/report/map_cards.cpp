@@ -115,20 +115,60 @@ void drop_far_points(std::vector<Eigen::Vector3f>& points, const Trajectory& pat
   std::erase_if(points, [&](const Eigen::Vector3f& point) { return distance(point) > reach; });
 }
 
-/// An even sample of the surface below `cut`, in which the path counts for as much.
-std::vector<Eigen::Vector3f> points_to_show(const RunResult& result, double cut) {
+/// An even sample of the surface below `cut`.
+std::vector<Eigen::Vector3f> sample_surface(const RunResult& result, double cut) {
   constexpr std::size_t kSamples = 8000;
   std::vector<Eigen::Vector3f> points;
   const std::vector<Eigen::Vector3f>& vertices = result.mesh->vertices;
   for (std::size_t i = 0; i < vertices.size(); i += vertices.size() / kSamples + 1) {
     if (result.up.dot(vertices[i].cast<double>()) <= cut) points.push_back(vertices[i]);
   }
-  const Trajectory& path = result.trajectory;
+  return points;
+}
+
+/// The near part of the surface's `points`, and as many points of the path.
+std::vector<Eigen::Vector3f> points_to_frame(std::vector<Eigen::Vector3f> points,
+                                             const Trajectory& path) {
   drop_far_points(points, path);
   for (std::size_t i = 0, count = path.empty() ? 0 : points.size() + 1; i < count; ++i) {
     points.emplace_back(path[i * path.size() / count].world_from_body.translation().cast<float>());
   }
   return points;
+}
+
+/// How much of the map a view shows: neither emptiness nor a surface close by counts for much.
+double worth(const MeshView& view, const std::vector<Eigen::Vector3f>& points) {
+  constexpr double kCell = 60;      // px
+  constexpr double kFarEnough = 4;  // m
+  const Pinhole& camera = view.camera;
+  cv::Mat1d nearest(cvCeil(camera.height / kCell), cvCeil(camera.width / kCell), 0.0);
+  const Pose camera_from_world = view.world_from_camera.inverse();
+  for (const Eigen::Vector3f& world_point : points) {
+    const Vec3 point = camera_from_world * Vec3(world_point.cast<double>());
+    const Vec2 cell = camera.project(point) / kCell;
+    if (!(point.z() > 0 && cell.minCoeff() >= 0 && cell.x() < nearest.cols &&
+          cell.y() < nearest.rows))
+      continue;
+    double& depth = nearest(static_cast<int>(cell.y()), static_cast<int>(cell.x()));
+    depth = std::min(point.z(), depth == 0 ? kFarEnough : depth);
+  }
+  return cv::sum(nearest)[0];
+}
+
+/// The first camera's place along the path that shows the most of `surface`.
+MeshView best_view_on_board(const RunResult& result, const std::vector<Eigen::Vector3f>& surface,
+                            cv::Size size) {
+  constexpr std::size_t kCandidates = 40;
+  const double focal = 0.6 * size.width;
+  const Trajectory& path = result.trajectory;
+  std::vector<MeshView> views;
+  for (std::size_t i = 0; i < path.size(); i += path.size() / kCandidates + 1) {
+    views.push_back(
+        {.camera = {size.width, size.height, focal, focal, size.width / 2.0, size.height / 2.0},
+         .world_from_camera = path[i].world_from_body * result.rig.cameras[0].body_from_camera,
+         .up = result.up});
+  }
+  return std::ranges::max(views, {}, [&](const MeshView& view) { return worth(view, surface); });
 }
 
 }  // namespace
@@ -143,7 +183,8 @@ std::string mesh_cards(const RunResult& result, const RunFigures& figures) {
   for (const StampedPose& pose : result.trajectory) {
     cut = std::max(cut, result.up.dot(pose.world_from_body.translation()) + kHeadroom);
   }
-  const std::vector<Eigen::Vector3f> points = points_to_show(result, cut);
+  const std::vector<Eigen::Vector3f> surface = sample_surface(result, cut);
+  const std::vector<Eigen::Vector3f> points = points_to_frame(surface, result.trajectory);
   const auto from_outside = [&](double heading, double pitch, cv::Size size) {
     MeshView view = overview(points, result.up, heading, pitch, size);
     view.cut = cut;
@@ -156,13 +197,8 @@ std::string mesh_cards(const RunResult& result, const RunFigures& figures) {
       card("Map from above", from_outside(kPi / 2, kPi / 2, small));
   if (result.trajectory.empty() || result.rig.cameras.empty()) return cards;
 
-  const StampedPose& halfway = result.trajectory[result.trajectory.size() / 2];
-  const double focal = 0.6 * small.width;
-  const MeshView on_board{
-      .camera = {small.width, small.height, focal, focal, small.width / 2.0, small.height / 2.0},
-      .world_from_camera = halfway.world_from_body * result.rig.cameras[0].body_from_camera,
-      .up = result.up};
-  return cards + card("Map from the first camera <small>halfway through the run</small>",
+  const MeshView on_board = best_view_on_board(result, surface, small);
+  return cards + card("Map from the first camera <small>where it shows the most</small>",
                       mesh_picture(result, figures, on_board, false));
 }
 

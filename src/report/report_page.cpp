@@ -57,8 +57,10 @@ std::string tiles(const RunResult& result, const RunFigures& figures) {
 std::string warning_card(const RunResult& result) {
   Rows rows;
   for (const auto& [kind, tally] : result.skips.tallies()) {
-    rows.push_back({escape(
-        fmt::format("Skipped {} of the {}. The first: {}", tally.count, kind, tally.first))});
+    std::string what = kind;
+    std::ranges::replace(what, '_', ' ');
+    rows.push_back(
+        {escape(fmt::format("Skipped {}: {}. The first: {}", what, tally.count, tally.first))});
   }
   for (const std::string& warning : result.warnings) rows.push_back({escape(warning)});
   return card("<span class=orange>Warnings</span>", table({}, rows), "wide");

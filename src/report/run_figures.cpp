@@ -10,7 +10,7 @@ RunFigures::RunFigures(const RunResult& result) {
       return static_cast<double>(count) / static_cast<double>(frames.size());
     };
     duration = to_seconds(frames.back().stamp - frames.front().stamp);
-    share_with_pose = share(std::ranges::count_if(frames, &Estimate::has_pose));
+    share_with_pose = share(result.trajectory.size());
     for (std::size_t i = 0; i < kStatuses.size(); ++i) {
       share_by_status[i] = share(std::ranges::count(frames, kStatuses[i], &Estimate::status));
     }

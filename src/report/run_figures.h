@@ -16,7 +16,7 @@ struct RunFigures {
   double duration = 0;          // from the first frame to the last, s
   double real_time_factor = 0;  // the duration over the wall time
   double distance = 0;          // along the final trajectory, m
-  double share_with_pose = 0;
+  double share_with_pose = 0;   // in the final trajectory
   std::array<double, kStatuses.size()> share_by_status{};
   std::vector<MapObject> objects;  // the confirmed ones
 };

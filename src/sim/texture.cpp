@@ -20,10 +20,11 @@ cv::Mat1b fractal_noise(int side, double amplitude, Random& random) {
   return sum;
 }
 
-/// Polygons and ellipses of sizes from `radius` down. Those of each octave cover the same area.
-void scatter_shapes(cv::Mat1b& image, double radius, double coverage, Random& random) {
-  constexpr double kMinRadius = 2.5;
-  for (; radius > kMinRadius; radius /= 2) {
+/// Polygons and ellipses of sizes from a radius of `largest` down. Those of each octave cover the
+/// same area.
+void scatter_shapes(cv::Mat1b& image, int largest, double coverage, Random& random) {
+  constexpr int kMinRadius = 3;
+  for (int radius = largest; radius >= kMinRadius; radius /= 2) {
     const auto count = static_cast<int>(coverage * image.rows * image.cols / (2 * radius * radius));
     for (int i = 0; i < count; ++i) {
       const int corners = random.chance(0.2) ? 12 : 3 + random.below(2);

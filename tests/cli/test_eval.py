@@ -142,6 +142,15 @@ def test_bad_input_is_named(sigmaslam, tmp_path, estimate, truth):
         assert message in sigmaslam("eval", *arguments, status=2).stderr
 
 
+def evaluate_sequences(folder, *arguments):
+    command = [
+        sys.executable,
+        Path(__file__).parents[2] / "tools/evaluate_sequences.py",
+        *arguments,
+    ]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
 def test_a_folder_of_sequences_gives_a_table(sigmaslam, tmp_path, estimate, truth):
     for name in ("first", "second"):
         result = tmp_path / "results" / name
@@ -151,9 +160,7 @@ def test_a_folder_of_sequences_gives_a_table(sigmaslam, tmp_path, estimate, trut
         shutil.copy(truth, result / "trajectory.tum")
         (result / "summary.json").write_text('{"counts": {"frames": 8, "poses": 6}}')
     shutil.copy(estimate, tmp_path / "results/first/trajectory_causal.tum")
-    tool = Path(__file__).parents[2] / "tools/evaluate_sequences.py"
-    command = [sys.executable, tool, "data", "--out", "results", "--score-only"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    done = evaluate_sequences(tmp_path, "data", "--out", "results", "--score-only")
     centimetres = 100 * scores(sigmaslam, estimate, truth)["ate_rmse_m"]
     assert done.stdout.splitlines()[2:] == [
         f"| first | {centimetres:.2f} | 0.00 | 75.0% |",
@@ -162,3 +169,14 @@ def test_a_folder_of_sequences_gives_a_table(sigmaslam, tmp_path, estimate, trut
     ]
     assert done.returncode == 1
     assert "second/trajectory_causal.tum" in done.stderr
+
+
+def test_sequences_are_run_and_a_broken_one_does_not_stop_the_rest(sigmaslam, tmp_path):
+    (tmp_path / "broken").mkdir()
+    small = ["--set", "sim.duration=1.5", "--set", "sim.width=240", "--set", "sim.rest=0"]
+    sigmaslam("simulate", "--out", tmp_path / "room", *small)
+    done = evaluate_sequences(tmp_path, ".", "--out", "results", "--", "--no-dense")
+    broken, room, _ = (line.split(" | ") for line in done.stdout.splitlines()[2:])
+    assert broken[1:3] == ["failed", "failed"]
+    assert 0 < float(room[2]) < 10
+    assert not (tmp_path / "results/room/mesh.ply").exists()

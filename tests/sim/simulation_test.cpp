@@ -139,9 +139,9 @@ TEST(Simulation, ThePathKeepsClearOfEverything) {
                              .moving_object = true};
     const sim::Scene scene = sim::build_rooms(options);
     const sim::Motion motion(options, scene.room_pitch);
-    std::vector<Eigen::Vector3f> path;
+    std::vector<Eigen::Vector3f> path(400);
     for (int i = 0; i < 400; ++i) {
-      path.emplace_back(motion.at(0.1 * i).world_from_frame.translation().cast<float>());
+      path[i] = motion.at(0.1 * i).world_from_frame.translation().cast<float>();
     }
     float clearance = 1;
     for (const sim::Face& face : scene.faces) {
