@@ -8,6 +8,8 @@
 namespace sigmaslam::cli {
 namespace {
 
+constexpr std::size_t kMaxStateBytes = std::size_t{2} << 30;
+
 struct Arguments {
   std::filesystem::path observations;
   std::filesystem::path out;
@@ -35,6 +37,12 @@ int map_objects(const Arguments& arguments) {
   while (const std::optional<ObservationLine> line = reader.next()) {
     const std::vector<Association> associations = mapper->update(line->frame);
     states += format_state(*line, mapper->objects(), associations);
+    if (states.size() > kMaxStateBytes) {
+      throw InputError(arguments.observations,
+                       fmt::format("the states pass 2 GB at {} s, as each line lists every object; "
+                                   "split the file",
+                                   line->seconds));
+    }
   }
   write_file(arguments.out, states);
   for (const auto& [kind, tally] : reader.skips().tallies()) {

@@ -148,6 +148,7 @@ Association BpdaMapper::apply(const Item& item, const ObservationFrame& frame) {
     tentative_.insert(id);
     for (const Candidate& candidate : item.candidates) {
       track.seen_with(candidate.track->landmark().id);
+      suspects_.emplace_back(candidate.track->landmark().id, id);
     }
     review(track);
     association.id = id;

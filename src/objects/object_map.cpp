@@ -12,6 +12,11 @@ ObjectMap::ObjectMap(const Rig& rig, const ObjectOptions& options)
 
 void ObjectMap::update(std::span<const Detection> detections, const DepthImage& depth,
                        const Estimate& estimate) {
+  if (last_stamp_ && estimate.stamp < *last_stamp_) {
+    skips_.add("object_frames", "time runs backward at " + format_seconds(estimate.stamp) + " s");
+    return;
+  }
+  last_stamp_ = estimate.stamp;
   const Sight sight(detector_, depth, estimate.world_from_body, max_depth_);
   const ObservationFrame frame{
       .stamp = estimate.stamp,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,13 +27,14 @@ class ObjectMap {
 
   [[nodiscard]] std::vector<MapObject> confirmed() const;
 
-  /// "detections" that are malformed, and "detections_without_depth".
+  /// "detections" that are malformed, "detections_without_depth", and "object_frames" out of order.
   [[nodiscard]] const Skips& skips() const { return skips_; }
 
  private:
   RigCamera detector_;
   double max_depth_;
   std::unique_ptr<Mapper> mapper_;
+  std::optional<Stamp> last_stamp_;
   Skips skips_;
 };
 

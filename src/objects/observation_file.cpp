@@ -45,10 +45,11 @@ Mat<Count, 1> numbers(const Json& parent, const char* name) {
 
 Observation parse_observation(const Json& json) {
   const Json& label = field(json, "class");
-  if (!label.is_string()) throw InputError("'class' must be a name in quotes");
+  const std::string name(label.is_string() ? trim(label.get_ref<const std::string&>()) : "");
+  if (name.empty()) throw InputError("'class' must be a name in quotes");
   return {.position = numbers<3>(json, "position"),
           .covariance = numbers<9>(json, "covariance").reshaped(3, 3),
-          .class_name = label.get<std::string>(),
+          .class_name = name,
           .score = json.contains("score") ? number(json["score"], "score") : 1};
 }
 
@@ -147,9 +148,9 @@ std::optional<ObservationLine> ObservationReader::next() {
   try {
     line = parse_line(text);
   } catch (const Json::exception& fault) {
-    const std::string_view what = fault.what();  // "[code] place: cause"
+    const std::string_view what = fault.what();  // "[code] parse error at line 1, column 9: cause"
     throw error(fmt::format("is not a whole JSON value (write null for NaN): {}",
-                            excerpt(what.substr(what.find(" - ") + 1))));
+                            excerpt(what.substr(what.find(": ") + 2))));
   } catch (const InputError& fault) {
     throw error(fault.what());
   }

@@ -52,9 +52,12 @@ void Shape::keep(const Surface& surface) {
 }
 
 void Shape::move(const Pose& new_from_old) {
-  if (empty()) return;
   for (Surface& view : views_) view.move(new_from_old);
-  recent_fit_ = fit();
+  for (Vec3& probe : recent_fit_.probes) probe = new_from_old * probe;
+  const Mat3 turn = new_from_old.rotationMatrix();
+  recent_fit_.box.centre = new_from_old * recent_fit_.box.centre;
+  recent_fit_.box.axes = turn * recent_fit_.box.axes;
+  recent_fit_.centre_covariance = turn * recent_fit_.centre_covariance * turn.transpose();
 }
 
 /// Whatever stood before or behind the object in one view falls outside the boxes of the others.

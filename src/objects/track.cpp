@@ -15,6 +15,7 @@ constexpr double kWholeSigma = 0.1;
 constexpr double kCutSigma = 0.25;
 
 constexpr double kOutlierSigma = 0.2;    // m, where no size is known
+constexpr double kOutlierGate = 7.8;     // 95%; what lies farther off is rather a new neighbour
 constexpr double kOutlierInflation = 4;  // of the innovation's covariance
 
 /// Standard deviations for how a surface may differ from the object's box.
@@ -41,6 +42,7 @@ constexpr Stamp kStillTime = 250 * kMillisecond;
 constexpr Stamp kStillTimeAfterMove = 2 * kSecond;
 
 constexpr std::size_t kMaxCompanions = 8;
+constexpr double kSecondBoxDistance = 0.1;  // m, between two detections of one object in one frame
 constexpr double kSamePartShare = 0.6;
 constexpr double kSameWholeShare = 0.7;
 constexpr double kOverlapMargin = 0.03;  // m
@@ -118,8 +120,8 @@ Track::Likelihood Track::explain(const Observation& observation, const Fix& fix,
     const double size_ratio = std::max(0.5 * box.size.norm() / surface->radius, kLeastSizeRatio);
     ratio *= std::exp(-0.5 * squared(std::log(size_ratio) / leeway.log_size));
   } else {
-    outlier = density(residual,
-                      kOutlierInflation * covariance + squared(kOutlierSigma) * Mat3::Identity());
+    const Mat3 spread = kOutlierInflation * covariance + squared(kOutlierSigma) * Mat3::Identity();
+    if (mahalanobis(residual, spread) < kOutlierGate) outlier = density(residual, spread);
   }
   return {ratio * (1 - sensor.outlier_rate) * density(residual, covariance),
           ratio * sensor.outlier_rate * outlier};
@@ -218,11 +220,11 @@ bool Track::is_duplicate_of(const Track& other, const SensorModel& sensor) const
                                            share_inside(other.landmark_.shape, landmark_.shape)});
     return same_class ? more >= kSamePartShare : less >= kSameWholeShare;
   }
-  if (!same_class || std::ranges::find(companions_, other.landmark_.id) != companions_.end()) {
-    return false;
-  }
+  if (!same_class) return false;
   const Vec3 gap =
       PositionFilter::given_bias(filter_.position() - other.filter_.position(), sensor.view.bias);
+  const bool seen_together = std::ranges::count(companions_, other.landmark_.id) > 0;
+  if (seen_together && gap.norm() > kSecondBoxDistance) return false;
   const Mat3 covariance = sensor.noise.scale * (filter_.covariance() + other.filter_.covariance());
   return mahalanobis(gap, covariance) < kInlierGate;
 }

@@ -47,8 +47,8 @@ class Track {
   /// Confirms the object, or takes that back, as the evidence stands.
   void review(int min_observations);
 
-  /// Two objects that are detected at once are not one, unless their surfaces say so. In these
-  /// two, `other` is the older.
+  /// Two objects that are detected at once are one only if their surfaces or places all but
+  /// coincide. In these two, `other` is the older.
   void seen_with(ObjectId other);
   [[nodiscard]] bool is_duplicate_of(const Track& other, const SensorModel& sensor) const;
   void absorb(const Track& other);

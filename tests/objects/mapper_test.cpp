@@ -253,6 +253,11 @@ TEST_F(SettledBpda, ClutterDiesAndConfirmedObjectsWait) {
   EXPECT_EQ(see({Vec3::Zero()})[0].id, 0);
 }
 
+TEST_F(SettledBpda, SecondDetectionsOfOneObjectMerge) {
+  while (now < 90) see({errors.next(), errors.next()});
+  EXPECT_EQ(std::ranges::count(mapper->objects(), true, &MapObject::confirmed), 2);
+}
+
 TEST_F(SettledBpda, AMovedObjectIsFollowed) {
   const Vec3 place(0, 0.3, 0);
   while (now < 90) EXPECT_EQ(see({place + errors.next()})[0].id, 0);

@@ -210,6 +210,8 @@ TEST_F(ObjectMapTest, CountsBoxesThatCannotBePlaced) {
       {10, 10, 300, 200, "no depth"},    {400, 100, 500, 200, "good"},
       {500, 300, 1e12, 1e12, "overhang"}};
   for (int i = 0; i < 5; ++i) map.update(boxes, image, {.stamp = i * kSecond});
+  map.update(boxes, image, {.stamp = kSecond});
+  EXPECT_EQ(map.skips().count("object_frames"), 1);
   EXPECT_EQ(map.skips().count("detections"), 4 * 5);
   EXPECT_EQ(map.skips().count("detections_without_depth"), 5);
   EXPECT_EQ(map.confirmed().size(), 2);
