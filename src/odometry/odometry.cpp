@@ -12,6 +12,13 @@ Mat6 carry(const UncertainPose& from, const Pose& to) {
   return transport * from.covariance * transport.transpose();
 }
 
+/// Errors of the lens model are common to many points, so no number of them averages these away.
+Mat6 model_floor() {
+  Vec6 sigma;
+  sigma << Vec3::Constant(5e-4), Vec3::Constant(2e-4);  // m, rad
+  return sigma.cwiseAbs2().asDiagonal();
+}
+
 /// Of the motion over a time in which nothing was measured.
 Mat6 unknown_motion(Stamp duration) {
   constexpr double kSpeed = 1.5;  // m / s
@@ -26,7 +33,7 @@ Odometry::Odometry(const Rig& rig, const OdometryOptions& options)
     : rig_(rig),
       options_(options),
       predictor_(rig),
-      piece_(std::make_unique<Piece>(rig, options, 0)) {
+      piece_(std::make_unique<Piece>(rig, options, 0, 0)) {
   if (!rig.imu && !sees_scale(rig)) {
     throw InputError(
         "this rig has no IMU, no stereo pair and no depth, so nothing gives its motion a scale");
@@ -59,7 +66,7 @@ Estimate Odometry::process(const Frame& frame) {
 std::optional<UncertainPose> Odometry::start_piece(const Frame& frame, Stamp time) {
   predictor_.forget_before(time - kSecond);
   if (rig_.imu && !predictor_.has_imu_at(time)) return std::nullopt;
-  auto fresh = std::make_unique<Piece>(rig_, options_, piece_->next_landmark());
+  auto fresh = std::make_unique<Piece>(rig_, options_, pieces_, piece_->next_landmark());
   Keyframe first = predictor_.first(time, fresh->window().mounting());
   first.id = pieces_ == 0 ? 0 : piece_->window().newest().id + 1;
   first.time_offset = to_seconds(time - frame.stamp);
@@ -74,6 +81,7 @@ std::optional<UncertainPose> Odometry::start_piece(const Frame& frame, Stamp tim
   const Pose start = fresh->window().newest().world_from_stated_body(fresh->window().mounting());
   if (pieces_++ > 0) {
     piece_->window().close(departures_);
+    if (!is_initialised_) departures_.retired.clear();
     const Keyframe& last = piece_->window().newest();
     const Mat6 unknown = unknown_motion(time - last_seen_time_);
     departures_.links.push_back(
@@ -163,14 +171,14 @@ bool Odometry::knows_its_motion(Stamp time) const {
 }
 
 Pose Odometry::body_from_stated_body() const {
-  // The IMU's own scale and alignment errors pull the cameras by a few millimetres and tenths of a
+  // The IMU's own scale and alignment errors pull the cameras by a centimetre and tenths of a
   // degree. Within that, the stated calibration is the better one; well beyond, the refined one is.
-  constexpr double kShift = 0.008;  // m
-  constexpr double kTurn = 0.008;   // rad
+  constexpr double kShift = 0.02;  // m
+  constexpr double kTurn = 0.012;  // rad
   if (!rig_.imu) return {};
   const Vec6 change = difference(rig_.imu->body_from_imu * mounting().imu_from_stated_body(), {});
   const double size = std::pow(
-      (change.head<3>() / kShift).squaredNorm() + (change.tail<3>() / kTurn).squaredNorm(), 2);
+      (change.head<3>() / kShift).squaredNorm() + (change.tail<3>() / kTurn).squaredNorm(), 4);
   return perturb(Pose(), size / (1 + size) * change);
 }
 
@@ -179,15 +187,15 @@ Estimate Odometry::estimate(Stamp stamp, TrackingStatus status, const UncertainP
   const Pose shift = body_from_stated_body();
   const Pose world_from_body =
       pose.world_from_imu * mounting().imu_from_stated_body() * shift.inverse();
-  const UncertainPose keyframe{window.newest().state.world_from_imu,
-                               window.covariance().topLeftCorner<6, 6>()};
+  const UncertainPose keyframe{window.newest().world_from_stated_body(mounting()),
+                               window.body_covariance()};
   return {stamp,
           status,
           world_from_body,
-          carry(piece_origin_, world_from_body) + carry(keyframe, world_from_body) +
+          model_floor() + carry(piece_origin_, world_from_body) + carry(keyframe, world_from_body) +
               carry(pose, world_from_body),
           window.newest().id,
-          window.newest().world_from_stated_body(mounting()),
+          keyframe.world_from_imu,
           shift};
 }
 
@@ -200,7 +208,7 @@ KeyframePoses Odometry::window_poses() const {
 }
 
 std::vector<RetiredKeyframe> Odometry::recent_keyframes() const {
-  return piece_->window().recent();
+  return is_initialised_ ? piece_->window().recent() : std::vector<RetiredKeyframe>();
 }
 
 Trajectory Odometry::trajectory(const KeyframePoses& poses) const {

@@ -6,9 +6,10 @@
 
 namespace sigmaslam {
 
-Piece::Piece(const Rig& rig, const OdometryOptions& options, LandmarkId first_landmark)
+Piece::Piece(const Rig& rig, const OdometryOptions& options, int number, LandmarkId first_landmark)
     : tracker_(rig, options.cells, first_landmark),
-      window_(rig, {options.recent_keyframes, options.map_keyframes, options.refine_calibration}) {}
+      window_(rig, {options.recent_keyframes, options.map_keyframes, options.refine_calibration,
+                    number}) {}
 
 double Piece::pixel_sigma(const Mat6& covariance) const {
   const double shift = std::sqrt(covariance.diagonal().head<3>().maxCoeff());
@@ -89,6 +90,12 @@ Tracker::Matches Piece::find_again(const Tracked& tracked) {
 bool Piece::add_keyframe(Keyframe keyframe, const Tracked& tracked, bool is_settled,
                          Departures& departures) {
   const std::vector<Viewpoint> views = window_.mounting().viewpoints(tracked.pose.world_from_imu);
+  if (tracked.matches.size() >= kFewestMatches) {
+    constexpr double kJitter = 0.4;  // px
+    constexpr double kCreep = 1;     // px / s
+    keyframe.is_still = tracker_.flow(tracked.matches) <
+                        kJitter + kCreep * to_seconds(keyframe.time - window_.newest().time);
+  }
   Tracker::Matches matches = tracked.matches;
   const Tracker::Matches again = find_again(tracked);
   matches.insert(matches.end(), again.begin(), again.end());

@@ -98,5 +98,10 @@ Eigen::VectorXd solve_factorised(const Eigen::MatrixXd& factor, Eigen::VectorXd 
   return b;
 }
 
+Eigen::MatrixXd covariance_of(const Eigen::MatrixXd& factor, const Eigen::MatrixXd& jacobian) {
+  const Eigen::MatrixXd spread = factor.triangularView<Eigen::Lower>().solve(jacobian.transpose());
+  return spread.transpose().lazyProduct(spread);
+}
+
 }  // namespace sigmaslam
 #endif

@@ -12,4 +12,7 @@ namespace sigmaslam {
 /// Solves factor * factor^T * x = b.
 Eigen::VectorXd solve_factorised(const Eigen::MatrixXd& factor, Eigen::VectorXd b);
 
+/// The covariance of jacobian * x, where factor * factor^T is the information of x.
+Eigen::MatrixXd covariance_of(const Eigen::MatrixXd& factor, const Eigen::MatrixXd& jacobian);
+
 }  // namespace sigmaslam

@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 
+#include "base/quantile.h"
 #include "solver/view_residual.h"
 
 namespace sigmaslam {
@@ -30,9 +31,7 @@ Term linearise(const Viewpoint& view, const Vec3& imu_position, const PointMatch
 double lower_third(const std::vector<Term>& terms) {
   std::vector<double> errors(terms.size());
   std::ranges::transform(terms, errors.begin(), &Term::squared_error);
-  const auto third = errors.begin() + std::ssize(errors) / 3;
-  std::ranges::nth_element(errors, third);
-  return *third;
+  return quantile(errors, 1.0 / 3);
 }
 
 }  // namespace

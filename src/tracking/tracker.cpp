@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/quantile.h"
+
 namespace sigmaslam {
 namespace {
 
@@ -108,6 +110,16 @@ void Tracker::remember(Views views, const Matches& found) {
   }
 }
 
+double Tracker::flow(const Matches& found) const {
+  std::vector<double> moves;
+  for (const Match& match : found) {
+    moves.push_back((std::ranges::lower_bound(tracks_, match.id(), {}, &Track::landmark)->pixel -
+                     match.patch.pixel)
+                        .norm());
+  }
+  return quantile(moves, 0.7);
+}
+
 Tracker::Matches Tracker::find_again(Views views, double sigma, const Matches& found) {
   constexpr int kTriesInACell = 3;
   constexpr int kMostMisses = 6;
@@ -181,9 +193,7 @@ KeyframeSightings Tracker::make_keyframe(Views views, const Matches& found) {
   }
   std::ranges::sort(tracks_, {}, &Track::landmark);
   if (inverse_ranges.size() >= 10) {
-    const auto middle = inverse_ranges.begin() + std::ssize(inverse_ranges) / 2;
-    std::ranges::nth_element(inverse_ranges, middle);
-    typical_inverse_range_ = std::clamp(*middle, 0.01, 3.0);
+    typical_inverse_range_ = std::clamp(quantile(inverse_ranges, 0.5), 0.01, 3.0);
   }
 
   for (int camera = 0; camera < std::ssize(views); ++camera) {

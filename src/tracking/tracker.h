@@ -52,6 +52,9 @@ class Tracker {
   /// Notes where `found` lay, to guide follow() while a landmark's range is still vague.
   void remember(Views views, const Matches& found);
 
+  /// How far most of `found` have moved since the last keyframe at most, px.
+  [[nodiscard]] double flow(const Matches& found) const;
+
   /// Looks for older landmarks in the cells that `found` leaves empty.
   Matches find_again(Views views, double sigma, const Matches& found);
 

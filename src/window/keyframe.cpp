@@ -42,4 +42,27 @@ void Keyframe::update_views(const Mounting& mounting) {
   }
 }
 
+Eigen::MatrixXd Keyframe::stated_body_jacobian(const Mounting& mounting, int at, int size) const {
+  const Mat<6, 13> chain =
+      rigid_transport(world_from_stated_body(mounting).translation() - views[0].viewpoint.centre) *
+      views[0].chain;
+  Eigen::MatrixXd jacobian = Eigen::MatrixXd::Zero(6, size);
+  jacobian.middleCols<6>(at) = chain.leftCols<6>();
+  jacobian.middleCols<6>(camera_index(0)) = chain.middleCols<6>(6);
+  jacobian.col(kTimeOffsetIndex) = chain.col(12);
+  return jacobian;
+}
+
+RelativePose::RelativePose(const Keyframe& parent, const Keyframe& keyframe,
+                           const Mounting& parents_mounting, const Mounting& mounting) {
+  const Pose parent_from_world = parent.world_from_stated_body(parents_mounting).inverse();
+  const Pose world_from_keyframe = keyframe.world_from_stated_body(mounting);
+  parent_from_keyframe = parent_from_world * world_from_keyframe;
+  Mat6 into_parent = Mat6::Zero();
+  into_parent.topLeftCorner<3, 3>() = into_parent.bottomRightCorner<3, 3>() =
+      parent_from_world.rotationMatrix();
+  by_parent = -into_parent * rigid_transport(world_from_keyframe.translation() - parent.pivot);
+  by_keyframe = into_parent * rigid_transport(world_from_keyframe.translation() - keyframe.pivot);
+}
+
 }  // namespace sigmaslam

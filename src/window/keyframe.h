@@ -13,6 +13,8 @@ namespace sigmaslam {
 constexpr int kTimeOffsetIndex = 0;
 constexpr int camera_index(int camera) { return 1 + 6 * camera; }
 
+constexpr double kAccelBiasSigma = 0.1;  // m / s^2, before anything is known
+
 /// A keyframe's variables are invariant coordinates: a turn about `pivot` that takes position and
 /// velocity with it, plus a shift. In these, moving the whole world about gravity is the same step
 /// at every estimate, so terms linearised at different times agree on what cannot be observed, and
@@ -31,6 +33,8 @@ struct Keyframe {
   NavState state;
   Vec3 gyro = Vec3::Zero();              // the reading at `time`
   std::optional<Preintegration> motion;  // from the keyframe before
+
+  bool is_still = false;  // its pictures have not moved since then
 
   bool recent = true;    // else only its pose is left, to hold the map
   int index = 0;         // of its first variable
@@ -53,8 +57,22 @@ struct Keyframe {
 
   void update_views(const Mounting& mounting);
 
+  /// The Jacobian of the stated body's delta, for the first `size` variables with its own at `at`.
+  [[nodiscard]] Eigen::MatrixXd stated_body_jacobian(const Mounting& mounting, int at,
+                                                     int size) const;
+
  private:
   [[nodiscard]] Vec6 twist() const;
+};
+
+/// One keyframe's stated body as seen from another's, with the Jacobians of its delta.
+struct RelativePose {
+  RelativePose(const Keyframe& parent, const Keyframe& keyframe, const Mounting& parents_mounting,
+               const Mounting& mounting);
+
+  Pose parent_from_keyframe;
+  Mat6 by_parent;
+  Mat6 by_keyframe;
 };
 
 }  // namespace sigmaslam

@@ -5,7 +5,7 @@
 namespace sigmaslam {
 namespace {
 
-constexpr double kHeld = 1e-6;
+constexpr double kHeld = 1e-5;  // m, rad or s
 
 std::vector<int> indices_of(std::initializer_list<int> firsts, int count) {
   std::vector<int> indices;
@@ -53,16 +53,27 @@ void add_calibration_prior(const Mounting& mounting, bool refine, bool inertial,
   add_zero_mean(0, covariance, cost);
 }
 
-void add_first_keyframe_prior(const Keyframe& first, bool inertial, Quadratic& cost) {
-  if (!inertial) return add_zero_mean(first.index, pose_covariance(kHeld, kHeld), cost);
+void add_first_keyframe_prior(const Keyframe& first, const Mounting& mounting, bool inertial,
+                              Quadratic& cost) {
   constexpr double kTilt = 0.3;       // rad: the first reading holds the motion as well as gravity
   constexpr double kSpeed = 3;        // m / s
   constexpr double kGyroBias = 0.05;  // rad / s
-  constexpr double kAccelBias = 0.1;  // m / s^2
-  Vec15 sigma;
-  sigma << Vec3::Constant(kHeld), kTilt, kTilt, kHeld, Vec3::Constant(kSpeed),
-      Vec3::Constant(kGyroBias), Vec3::Constant(kAccelBias);
-  add_zero_mean(first.index, Mat15(sigma.cwiseAbs2().asDiagonal()), cost);
+  Mat6 gauge = pose_covariance(kHeld, kHeld);
+  if (inertial) {
+    gauge(3, 3) = gauge(4, 4) = kTilt * kTilt;
+    Mat<9, 1> sigma;
+    sigma << Vec3::Constant(kSpeed), Vec3::Constant(kGyroBias), Vec3::Constant(kAccelBiasSigma);
+    add_zero_mean(first.index + NavState::kVelocity, Mat<9, 9>(sigma.cwiseAbs2().asDiagonal()),
+                  cost);
+  }
+  cost.add(indices_of({0}, cost.size()),
+           first.stated_body_jacobian(mounting, first.index, cost.size()), Vec6::Zero(), gauge);
+}
+
+void add_stillness(const Keyframe& keyframe, Quadratic& cost) {
+  constexpr double kSigma = 0.03;  // m / s
+  cost.add(indices_of({keyframe.index + NavState::kVelocity}, 3), Mat3::Identity(),
+           keyframe.state.velocity, kSigma * kSigma * Mat3::Identity());
 }
 
 void add_imu_term(const Keyframe& from, const Keyframe& to, Quadratic& cost) {

@@ -9,7 +9,12 @@ namespace sigmaslam {
 void add_calibration_prior(const Mounting& mounting, bool refine, bool inertial, Quadratic& cost);
 
 /// Fixes the gauge on the first keyframe: position and yaw with an IMU, the whole pose without.
-void add_first_keyframe_prior(const Keyframe& first, bool inertial, Quadratic& cost);
+/// It holds the stated body, so that refining the calibration moves the IMU and not the map.
+void add_first_keyframe_prior(const Keyframe& first, const Mounting& mounting, bool inertial,
+                              Quadratic& cost);
+
+/// One camera cannot tell rest from flight past a distant scene, so rest is taken to be the case.
+void add_stillness(const Keyframe& keyframe, Quadratic& cost);
 
 /// The IMU term between two keyframes.
 void add_imu_term(const Keyframe& from, const Keyframe& to, Quadratic& cost);

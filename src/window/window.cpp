@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 
+#include "base/quantile.h"
 #include "solver/cholesky.h"
 #include "window/priors.h"
 
@@ -25,12 +26,14 @@ void Window::add_keyframe(Keyframe keyframe) {
   keyframe.index = prior_.size();
   keyframe.pivot = keyframe.state.world_from_imu.translation();
   prior_.grow(state_size());
+  keyframe.update_views(mounting_);
+  if (keyframe.is_still && !sees_scale_) add_stillness(keyframe, prior_);
   if (keyframes_.empty()) {
-    add_first_keyframe_prior(keyframe, inertial_, prior_);
+    add_first_keyframe_prior(keyframe, mounting_, inertial_, prior_);
   } else if (!inertial_) {
     add_loose_tie(newest(), keyframe, prior_);
   }
-  keyframes_.emplace_back(std::move(keyframe)).update_views(mounting_);
+  keyframes_.push_back(std::move(keyframe));
   ++recent_count_;
 }
 
@@ -120,6 +123,8 @@ void Window::read_covariance() {
   Mat15 spread = newest().delta_by_step() * root.inverse().transpose();
   spread.bottomRows(15 - size).setZero();
   covariance_ = spread * spread.transpose();
+  body_covariance_ = covariance_of(
+      factor_, newest().stated_body_jacobian(mounting_, newest().index, prior_.size()));
 }
 
 void Window::learn_noise_scale() {
@@ -138,9 +143,7 @@ void Window::learn_noise_scale() {
     }
   }
   if (errors.size() < kFewestErrors) return;
-  const auto middle = errors.begin() + std::ssize(errors) / 2;
-  std::ranges::nth_element(errors, middle);
-  const double ratio = std::clamp(*middle / kMedian, 0.01, 10.0);
+  const double ratio = std::clamp(quantile(errors, 0.5) / kMedian, 0.01, 10.0);
   noise_scale_ =
       std::clamp(noise_scale_ * std::pow(ratio, kRate / 2), 0.3, std::max(noise_scale_, 5.0));
 }

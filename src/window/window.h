@@ -16,12 +16,15 @@ struct WindowOptions {
   int recent_keyframes = 0;
   int map_keyframes = 0;
   bool refine_calibration = false;
+  int piece = 0;  // to label its keyframes with
 };
 
 /// A keyframe as it stops being recent, with the landmarks that it sees.
 struct RetiredKeyframe {
   Keyframe keyframe;
+  Mounting mounting;
   Pose world_from_stated_body;
+  int piece = 0;
   bool was_redundant = false;
   std::vector<Sighting> sightings;
   std::vector<MapPoint> landmarks;
@@ -86,6 +89,9 @@ class Window {
   /// Of the newest state, relative to the gauge. Without an IMU only the pose's part is filled.
   [[nodiscard]] const Mat15& covariance() const { return covariance_; }
 
+  /// The same of its stated body, which the calibration's uncertainty is part of.
+  [[nodiscard]] const Mat6& body_covariance() const { return body_covariance_; }
+
   /// The pixels' sigma over what the tracker states, learned from the errors.
   [[nodiscard]] double noise_scale() const { return noise_scale_; }
 
@@ -124,6 +130,7 @@ class Window {
   Quadratic cost_;          // scratch
   Eigen::MatrixXd factor_;  // the Cholesky factor of the last step
   Mat15 covariance_ = Mat15::Zero();
+  Mat6 body_covariance_ = Mat6::Zero();
   double noise_scale_ = 1;
 };
 

@@ -1,6 +1,7 @@
 // The part of Window that marginalises.
 #include <algorithm>
 
+#include "solver/cholesky.h"
 #include "window/priors.h"
 #include "window/selection.h"
 #include "window/window.h"
@@ -81,29 +82,16 @@ void Window::close(Departures& departures) {
 
 KeyframeLink Window::link(const Keyframe& keyframe) const {
   const Keyframe& parent = parent_of(keyframe, keyframes_);
-  const Pose world_from_parent = parent.world_from_stated_body(mounting_);
-  const Pose world_from_keyframe = keyframe.world_from_stated_body(mounting_);
-
-  // With H = L L^T, the covariance of J x is the square of L^-1 J^T.
-  Mat6 into_parent = Mat6::Zero();
-  into_parent.topLeftCorner<3, 3>() = into_parent.bottomRightCorner<3, 3>() =
-      world_from_parent.rotationMatrix().transpose();
-  const auto by_step = [&](const Keyframe& moved) {
-    return Mat6(into_parent * rigid_transport(world_from_keyframe.translation() - moved.pivot));
-  };
-  Eigen::MatrixXd spread = Eigen::MatrixXd::Zero(factor_.rows(), 6);
-  spread.middleRows<6>(keyframe.factor_index) += by_step(keyframe).transpose();
-  spread.middleRows<6>(parent.factor_index) -= by_step(parent).transpose();
-  const auto tail = factor_.rows() - std::min(keyframe.factor_index, parent.factor_index);
-  factor_.bottomRightCorner(tail, tail)
-      .triangularView<Eigen::Lower>()
-      .solveInPlace(spread.bottomRows(tail));
-  return {keyframe.id, parent.id, world_from_parent.inverse() * world_from_keyframe,
-          spread.transpose().lazyProduct(spread)};
+  const RelativePose relative(parent, keyframe, mounting_, mounting_);
+  Eigen::MatrixXd jacobian = Eigen::MatrixXd::Zero(6, factor_.rows());
+  jacobian.middleCols<6>(keyframe.factor_index) = relative.by_keyframe;
+  jacobian.middleCols<6>(parent.factor_index) = relative.by_parent;
+  return {keyframe.id, parent.id, relative.parent_from_keyframe, covariance_of(factor_, jacobian)};
 }
 
 RetiredKeyframe Window::retired(const Keyframe& keyframe) const {
-  RetiredKeyframe record{keyframe, keyframe.world_from_stated_body(mounting_)};
+  RetiredKeyframe record{keyframe, mounting_, keyframe.world_from_stated_body(mounting_),
+                         options_.piece};
   for (const auto& [id, landmark] : awake_) {
     const std::size_t before = record.sightings.size();
     for (const Landmark::Observation& observation : landmark.observations()) {

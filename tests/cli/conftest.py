@@ -29,3 +29,13 @@ def shared():
     if "SIGMASLAM_SHARED" not in os.environ:
         pytest.skip("no real data")
     return Path(os.environ["SIGMASLAM_SHARED"])
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Missing real data is the only reason to skip, so with it a skip is a failure."""
+    report = yield
+    if report.skipped and "SIGMASLAM_SHARED" in os.environ:
+        report.outcome = "failed"
+        report.longrepr = f"skipped although the real data is there: {report.longrepr}"
+    return report

@@ -1,0 +1,2 @@
+find_package(Ceres REQUIRED)
+sigmaslam_module(adjustment USES window PRIVATE Ceres::ceres)

@@ -1,0 +1,174 @@
+#include "adjustment/adjustment.h"
+
+#include <ceres/evaluation_callback.h>
+#include <ceres/loss_function.h>
+#include <ceres/manifold.h>
+#include <ceres/normal_prior.h>
+#include <ceres/problem.h>
+#include <ceres/solver.h>
+
+#include "adjustment/terms.h"
+#include "base/error.h"
+#include "solver/view_residual.h"
+
+namespace sigmaslam {
+namespace {
+
+using adjustment::PointNode;
+using adjustment::StateNode;
+
+/// Ceres orders blocks by address, so each kind lies in one array: then every run sums alike.
+class Adjustment : public ceres::EvaluationCallback {
+ public:
+  Adjustment(const Archive& archive, const KeyframePoses& poses, bool sees_scale)
+      : archive_(archive), problem_(problem_options()) {
+    add_states(poses);
+    add_sightings(poses);
+    add_links(sees_scale);
+  }
+
+  bool solve() {
+    ceres::Solver::Options options;
+    options.linear_solver_type = ceres::SPARSE_SCHUR;
+    options.linear_solver_ordering = ordering_;
+    options.max_num_iterations = 8;
+    options.function_tolerance = 1e-3;
+    options.initial_trust_region_radius =
+        1e10;  // the start is close; damping would only stall drift
+    options.logging_type = ceres::SILENT;
+    ceres::Solver::Summary summary;
+    ceres::Solve(options, &problem_, &summary);
+    if (0) {
+      fmt::println("{}", summary.FullReport());
+    }  // end log
+    return summary.IsSolutionUsable();
+  }
+
+  void read_poses(KeyframePoses& poses) {
+    for (StateNode& node : states_) {
+      node.update();
+      poses[node.now.id] = node.now.world_from_stated_body(*node.mounting);
+    }
+  }
+
+  void PrepareForEvaluation(bool /*evaluate_jacobians*/, bool is_new_point) override {
+    if (!is_new_point) return;
+    for (StateNode& node : states_) node.update();
+    for (PointNode& node : points_) node.update();
+  }
+
+ private:
+  ceres::Problem::Options problem_options() {
+    ceres::Problem::Options options;
+    options.evaluation_callback = this;
+    options.loss_function_ownership = ceres::DO_NOT_TAKE_OWNERSHIP;
+    return options;
+  }
+
+  /// Takes what was recorded with a keyframe to where that keyframe is now.
+  [[nodiscard]] Pose correction(KeyframeId id, const KeyframePoses& poses) const {
+    return poses.at(id) * archive_.keyframes.at(id).world_from_stated_body.inverse();
+  }
+
+  void add_states(const KeyframePoses& poses) {
+    states_.reserve(archive_.keyframes.size());
+    for (const auto& [id, entry] : archive_.keyframes) {
+      StateNode& node = states_.emplace_back(entry.keyframe, &archive_.mountings.at(entry.piece));
+      NavState& state = node.start.state;
+      const Pose move = poses.at(id) * node.start.world_from_stated_body(*node.mounting).inverse();
+      state.world_from_imu = move * state.world_from_imu;
+      state.velocity = move.so3() * state.velocity;
+      node.start.pivot = state.world_from_imu.translation();
+      add_block(node.pose(), 6, 1);
+      const auto before = state_of_.find(id - 1);
+      if (entry.keyframe.motion && before != state_of_.end()) add_imu_term(*before->second, node);
+      state_of_[id] = &node;
+    }
+    if (problem_.NumResidualBlocks() == 0) {
+      problem_.SetParameterBlockConstant(states_[0].pose());
+    } else {
+      problem_.SetManifold(states_[0].pose(), new ceres::SubsetManifold(6, {0, 1, 2, 5}));
+    }
+  }
+
+  void add_imu_term(StateNode& from, StateNode& to) {
+    if (!problem_.HasParameterBlock(from.motion())) {
+      // Until the rig turns, only this prior tells the accelerometer's bias from a tilt.
+      Mat<3, 9> weights = Mat<3, 9>::Zero();
+      weights.rightCols<3>() = Mat3::Identity() / kAccelBiasSigma;
+      Mat<9, 1> mean = Mat<9, 1>::Zero();
+      mean.tail<3>() = -from.start.state.accel_bias;
+      add_block(from.motion(), 9, 1);
+      problem_.AddResidualBlock(new ceres::NormalPrior(weights, mean), nullptr, from.motion());
+    }
+    add_block(to.motion(), 9, 1);
+    problem_.AddResidualBlock(new adjustment::ImuTerm(from, to), nullptr, from.pose(),
+                              from.motion(), to.pose(), to.motion());
+  }
+
+  void add_sightings(const KeyframePoses& poses) {
+    std::map<LandmarkId, std::vector<std::pair<StateNode*, const Measurement*>>> tracks;
+    for (const auto& [id, entry] : archive_.keyframes) {
+      for (const Sighting& sighting : entry.sightings) {
+        tracks[sighting.landmark].emplace_back(state_of_.at(id), &sighting.measurement);
+      }
+    }
+    points_.reserve(tracks.size());
+    for (const auto& [id, track] : tracks) {
+      const auto recorded = archive_.landmarks.find(id);
+      if (recorded == archive_.landmarks.end() || track.front().first == track.back().first)
+        continue;
+      const Pose move = correction(recorded->second.keyframe, poses);
+      const RayPoint& point = recorded->second.point;
+      PointNode& node = points_.emplace_back(RayPoint{
+          move * point.origin, move.rotationMatrix() * point.axes, point.inverse_distance});
+      add_block(node.step.data(), 3, 0);
+      for (const auto& [state, measurement] : track) {
+        problem_.AddResidualBlock(new adjustment::ViewTerm(node, *state, *measurement), &cauchy_,
+                                  node.step.data(), state->pose());
+      }
+    }
+  }
+
+  void add_links(bool sees_scale) {
+    // A link repeats what other terms know. For a redundant keyframe it stands in for the
+    // sightings; for the rest it only holds together what nothing else does. With one camera its
+    // length came from the IMU, which must not count twice.
+    constexpr double kStandIn = 3;
+    constexpr double kLastResort = 50;
+    for (const KeyframeLink& link : archive_.links) {
+      const auto parent = state_of_.find(link.parent);
+      const auto keyframe = state_of_.find(link.keyframe);
+      if (parent == state_of_.end() || keyframe == state_of_.end()) continue;
+      problem_.AddResidualBlock(
+          new adjustment::LinkTerm(*parent->second, *keyframe->second, link,
+                                   link.was_redundant && sees_scale ? kStandIn : kLastResort),
+          &cauchy_, parent->second->pose(), keyframe->second->pose());
+    }
+  }
+
+  void add_block(double* values, int size, int elimination_group) {
+    problem_.AddParameterBlock(values, size);
+    ordering_->AddElementToGroup(values, elimination_group);
+  }
+
+  const Archive& archive_;
+  std::vector<StateNode> states_;
+  std::vector<PointNode> points_;
+  std::map<KeyframeId, StateNode*> state_of_;
+  ceres::CauchyLoss cauchy_{kCauchyScale};
+  std::shared_ptr<ceres::ParameterBlockOrdering> ordering_ =
+      std::make_shared<ceres::ParameterBlockOrdering>();
+  ceres::Problem problem_;
+};
+
+}  // namespace
+
+KeyframePoses adjust(const Rig& rig, const Archive& archive, KeyframePoses poses) {
+  if (archive.keyframes.size() < 2) return poses;
+  Adjustment adjustment(archive, poses, sees_scale(rig));
+  if (adjustment.solve()) adjustment.read_poses(poses);
+  return poses;
+}
+
+}  // namespace sigmaslam

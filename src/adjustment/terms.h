@@ -1,0 +1,73 @@
+#pragma once
+
+#include <ceres/sized_cost_function.h>
+
+#include "data/keyframe_record.h"
+#include "data/landmark.h"
+#include "window/keyframe.h"
+
+/// The window's residuals, for Ceres. Its parameters are steps from where the adjustment began;
+/// terms read the estimates that those steps give, which are worked out once for all of them.
+namespace sigmaslam::adjustment {
+
+struct StateNode {
+  Keyframe start;
+  const Mounting* mounting = nullptr;
+  Vec15 step = Vec15::Zero();
+  Keyframe now;
+
+  double* pose() { return step.data(); }
+  double* motion() { return step.data() + 6; }
+  void update();
+};
+
+struct PointNode {
+  RayPoint start;
+  Vec3 step = Vec3::Zero();
+  RayPoint now;
+
+  void update() { now = perturb(start, step); }
+};
+
+/// Over the point, then the pose.
+class ViewTerm : public ceres::SizedCostFunction<2, 3, 6> {
+ public:
+  ViewTerm(const PointNode& point, const StateNode& state, const Measurement& measurement)
+      : point_(point), state_(state), measurement_(measurement) {}
+  bool Evaluate(const double* const* parameters, double* residuals,
+                double** jacobians) const override;
+
+ private:
+  const PointNode& point_;
+  const StateNode& state_;
+  const Measurement& measurement_;
+};
+
+class ImuTerm : public ceres::SizedCostFunction<15, 6, 9, 6, 9> {
+ public:
+  ImuTerm(const StateNode& from, const StateNode& to);
+  bool Evaluate(const double* const* parameters, double* residuals,
+                double** jacobians) const override;
+
+ private:
+  const StateNode& from_;
+  const StateNode& to_;
+  Mat15 whitener_;
+};
+
+/// The relative-pose term of equation 5, over the parent and then the keyframe.
+class LinkTerm : public ceres::SizedCostFunction<6, 6, 6> {
+ public:
+  LinkTerm(const StateNode& parent, const StateNode& keyframe, const KeyframeLink& link,
+           double sigma_factor);
+  bool Evaluate(const double* const* parameters, double* residuals,
+                double** jacobians) const override;
+
+ private:
+  const StateNode& parent_;
+  const StateNode& keyframe_;
+  Pose parent_from_keyframe_;
+  Mat6 whitener_;
+};
+
+}  // namespace sigmaslam::adjustment
