@@ -58,6 +58,7 @@ def bag_files(scratch):
             ("/tf_static", 0, bags.tf(*links)),
             ("/boxes", 1, boxes("noetic" if "ros1" in format else "humble")),
         ]
+        records.append(("/c/image", 2 * 10**8, bags.image(2 * 10**8, GREY, padding=3000)))  # large
         for t in 1, 10**8:
             records += [
                 ("/c/image", t, bags.image(t, GREY)),

@@ -33,8 +33,11 @@ std::string with_checksums(std::string bytes) {
 void fuzz_one(std::string_view input) {
   static const ClassNames classes;
   if (input.empty()) return;
-  const Message message{0, (input[0] & 8) == 0 ? Serialisation::kRos1 : Serialisation::kCdr,
-                        input.substr(1)};
+  const Message message{0,
+                        (input[0] & 8) == 0 ? Serialisation::kRos1 : Serialisation::kCdr,
+                        input.substr(1),
+                        {},
+                        input.size() - 1};
   switch (input[0] & 7) {
     case 0:
       std::ignore = parse_image(message, kImageType).decode();

@@ -100,17 +100,19 @@ Calibration overlay(Calibration base, const Calibration& top) {
   }
 
   const std::optional<Pose> link = link_bodies(base, top);
-  const Pose base_from_top = link.value_or(Pose());
+  // A product would change the last bits, and one rig must give one result however it is given.
+  const bool same_body = !link || link->params() == Pose().params();
+  const auto in_base = [&](const Pose& pose) { return same_body ? pose : *link * pose; };
   std::vector<CalibratedCamera> cameras = top.cameras;
   for (std::size_t i = 0; i < cameras.size(); ++i) {
     const CalibratedCamera old = i < base.cameras.size() ? base.cameras[i] : CalibratedCamera();
     auto& pose = cameras[i].body_from_camera;
-    pose = pose ? base_from_top * *pose : old.body_from_camera;
+    pose = pose ? in_base(*pose) : old.body_from_camera;
     if (cameras[i].topic.empty()) cameras[i].topic = old.topic;
   }
   base.cameras = std::move(cameras);
   if (top.body_from_imu) {
-    base.body_from_imu = base_from_top * *top.body_from_imu;
+    base.body_from_imu = in_base(*top.body_from_imu);
   } else if (!link) {
     base.body_from_imu.reset();
   }

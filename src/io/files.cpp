@@ -52,18 +52,20 @@ InputFile::~InputFile() { ::close(descriptor_); }
 
 std::string InputFile::read(std::uint64_t offset, std::size_t count) const {
   std::string bytes(std::min<std::uint64_t>(count, size_ - std::min(offset, size_)), '\0');
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t got = ::pread(descriptor_, bytes.data() + done, bytes.size() - done,
-                                static_cast<off_t>(offset + done));
-    if (got > 0) {
-      done += got;
-    } else if (got == 0) {
-      bytes.resize(done);
-    } else if (errno != EINTR) {
-      throw InputError(path_, "cannot be read: " + describe(errno));
-    }
-  }
+  bytes.resize(read(offset, bytes));
   return bytes;
+}
+
+std::size_t InputFile::read(std::uint64_t offset, std::span<char> into) const {
+  std::size_t done = 0;
+  while (done < into.size()) {
+    const ssize_t got =
+        ::pread(descriptor_, &into[done], into.size() - done, static_cast<off_t>(offset + done));
+    if (got == 0) break;
+    if (got < 0 && errno != EINTR) throw InputError(path_, "cannot be read: " + describe(errno));
+    done += std::max<ssize_t>(got, 0);
+  }
+  return done;
 }
 
 std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,9 @@ class InputFile {
 
   /// `count` bytes from `offset`, or as many of them as the file has.
   [[nodiscard]] std::string read(std::uint64_t offset, std::size_t count) const;
+
+  /// Gives how many bytes it got.
+  std::size_t read(std::uint64_t offset, std::span<char> into) const;
 
  private:
   std::filesystem::path path_;

@@ -73,6 +73,7 @@ bool TableReader::next() {
       ++rows_;
       return true;
     }
+    if (rows_ == 0 && !fields_.empty()) note_names();
   }
   return false;
 }
@@ -82,7 +83,20 @@ bool TableReader::next_data() {
   const bool names = rows_ == 1 && std::ranges::none_of(fields_, [](std::string_view field) {
                        return !field.empty() && field.front() >= '0' && field.front() <= '9';
                      });
+  if (names) note_names();
   return !names || next();
+}
+
+void TableReader::note_names() {
+  names_.clear();
+  for (const std::string_view field : fields_) {
+    const std::string_view name = trim(field.substr(0, field.find_first_of("[(")));
+    if (!name.empty() && name != "#") names_.push_back(lower_case(name));
+  }
+}
+
+std::string_view TableReader::column_name(std::size_t column) const {
+  return column < names_.size() ? names_[column] : std::string_view();
 }
 
 std::optional<double> TableReader::number(std::size_t field) const {

@@ -26,6 +26,10 @@ class TableReader {
   [[nodiscard]] std::string_view row() const { return row_; }
   [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
 
+  /// A column's name, in lower case and without its unit in brackets, from the last comment or row
+  /// of names before the data. Empty if there is none.
+  [[nodiscard]] std::string_view column_name(std::size_t column) const;
+
   /// Nothing if the field is absent, is not a number or is not finite.
   [[nodiscard]] std::optional<double> number(std::size_t field) const;
 
@@ -39,6 +43,7 @@ class TableReader {
   bool next_line();
   bool refill();
   void split();
+  void note_names();
 
   InputFile file_;
   std::uint64_t file_offset_ = 0;
@@ -49,6 +54,7 @@ class TableReader {
   std::size_t rows_ = 0;
   std::string_view row_;
   std::vector<std::string_view> fields_;
+  std::vector<std::string> names_;
 };
 
 }  // namespace sigmaslam

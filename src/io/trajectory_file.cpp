@@ -15,6 +15,15 @@ bool is_euroc(const TableReader& table) {
   return !parse_seconds(stamp) || (has_commas && parse_number<Stamp>(stamp));
 }
 
+/// A header overrules the format's custom: either order would pass as a rotation.
+bool has_w_first(const TableReader& table, bool euroc) {
+  const auto named = [&](std::size_t column, char axis) {
+    return table.column_name(column).ends_with(axis);
+  };
+  if (named(4, 'w') && named(7, 'z')) return true;
+  return euroc && !(named(4, 'x') && named(7, 'w'));
+}
+
 StampedPose parse_row(const TableReader& table, bool euroc) {
   const auto& fields = table.fields();
   if (fields.size() < kColumns || (!euroc && fields.size() > kColumns)) {
@@ -31,8 +40,9 @@ StampedPose parse_row(const TableReader& table, bool euroc) {
     if (!value) throw table.error(excerpt(fields[i]) + " is not a finite number");
     v[i] = *value;
   }
-  const Eigen::Quaterniond rotation = euroc ? Eigen::Quaterniond(v[4], v[5], v[6], v[7])
-                                            : Eigen::Quaterniond(v[7], v[4], v[5], v[6]);
+  const Eigen::Quaterniond rotation = has_w_first(table, euroc)
+                                          ? Eigen::Quaterniond(v[4], v[5], v[6], v[7])
+                                          : Eigen::Quaterniond(v[7], v[4], v[5], v[6]);
   constexpr double kLengthTolerance = 0.02;  // two decimals pass
   if (!(std::abs(rotation.norm() - 1) < kLengthTolerance)) {
     throw table.error(fmt::format("the quaternion's length is {:.3g}, not 1", rotation.norm()));

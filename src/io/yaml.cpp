@@ -103,6 +103,7 @@ YamlField YamlField::load(const std::filesystem::path& file) {
 }
 
 YamlField YamlField::parse(std::string text, const std::filesystem::path& file) {
+  const bool has_tabs = text.find('\t') != std::string::npos;
   std::ranges::replace(text, '\t', ' ');
   if (const std::size_t directive = text.find("%YAML:"); directive != std::string::npos) {
     text[directive] = '#';
@@ -112,7 +113,9 @@ YamlField YamlField::parse(std::string text, const std::filesystem::path& file) 
   try {
     YAML::Parser(stream).HandleNextDocument(builder);
   } catch (const YAML::Exception& error) {
-    throw InputError(file, error.mark.line + 1, "is not valid YAML or JSON: " + excerpt(error.msg));
+    throw InputError(file, error.mark.line + 1,
+                     fmt::format("is not valid YAML or JSON: {}{}", excerpt(error.msg),
+                                 has_tabs ? ". Does it indent with both tabs and spaces?" : ""));
   }
   return {builder.root, file, ""};
 }

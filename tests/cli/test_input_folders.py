@@ -82,6 +82,14 @@ def test_files_as_users_save_them(euroc, form):
     assert dump(euroc.rename(euroc.with_name("my Räume 室"))).lines == clean
 
 
+def test_a_header_may_put_acceleration_first(euroc):
+    clean = dump(euroc).lines
+    table = euroc / "mav0/imu0/data.csv"
+    rows = [row.split(",") for row in table.read_text().splitlines()]
+    table.write_text("\n".join(",".join(row[:1] + row[4:] + row[1:4]) for row in rows))
+    assert dump(euroc).lines == clean
+
+
 def set_field(row, column, value):
     def change(lines):
         fields = lines[row].split(",")

@@ -31,7 +31,8 @@ TEST(TableReader, GivesTheSameRowsHoweverTheyAreSaved) {
   for (int trial = 0; trial < 12; ++trial) {
     const std::string end = any({"\n", "\r\n", "\r"});
     const std::string separator = any({",", " ; ", "\t", "  ", ", "});
-    std::string text = any({"", "\xEF\xBB\xBF"}) + any({"", "time" + separator + "x" + end});
+    std::string text =
+        any({"", "\xEF\xBB\xBF"}) + any({"", fmt::format("time{}x{}", separator, end)});
     constexpr int kRows = 20000;  // several of the reader's blocks
     for (int row = 0; row < kRows; ++row) {
       text += fmt::format("{}{}{}{}{}{}", any({"", "", end, "# a, b" + end}), row, separator, -row,
@@ -66,6 +67,11 @@ TEST(TrajectoryFile, TumAndEurocAgreeToTheNanosecond) {
   EXPECT_EQ(
       format_tum(read_trajectory(dir.write("b", "t,x\n1403636583763555584,1,2,3,0.8,0.6,0,0,9\n"))),
       tum);
+  for (const char* text :
+       {"#t [ns],x,y,z,q_x [],q_y [],q_z [],q_w []\n1403636583763555584,1,2,3,0.6,0,0,0.8",
+        "# t x y z qw qx qy qz\n1403636583.763555584 1 2 3 0.8 0.6 0 0"}) {
+    EXPECT_EQ(format_tum(read_trajectory(dir.write("b", text))), tum);
+  }
   EXPECT_EQ(read_trajectory(dir.write("c", "0,1,2,3,1,0,0,0\n5,1,2,3,1,0,0,0"))[1].stamp, 5);
 }
 

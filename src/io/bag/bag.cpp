@@ -80,6 +80,13 @@ std::vector<fs::path> files_of(const fs::path& path) {
 
 }  // namespace
 
+Message Message::in_memory(std::size_t most) const {
+  if (!fetch) return *this;
+  const auto bytes = std::make_shared<std::string>(std::min(size, most), '\0');
+  fetch(0, *bytes);
+  return {log_time, serialisation, *bytes, bytes, bytes->size()};
+}
+
 std::shared_ptr<Bag> Bag::open(const fs::path& path) {
   const std::vector<fs::path> files = files_of(path);
   if (files.empty()) return nullptr;
@@ -192,7 +199,17 @@ void TopicReader::take_block(const Visit& visit) {
   pending_bytes_ = (pending_.empty() ? 0 : pending_bytes_) + block->bytes.size();
   for (const LoadedBlock::Entry& entry : block->entries) {
     if (!std::ranges::binary_search(channels_[visit.file], entry.channel)) continue;
-    pending_.push_back({entry.log_time, serialisation_, entry.data, block});
+    Message& message = pending_.emplace_back(entry.log_time, serialisation_);
+    message.size = entry.size;
+    if (entry.in_file) {
+      message.fetch = [file = bag_->files_[visit.file].content, at = entry.at](
+                          std::size_t offset, std::span<char> into) {
+        file->fetch(at, offset, into);
+      };
+    } else {
+      message.data = std::string_view(block->bytes).substr(entry.at, entry.size);
+      message.owner = block;
+    }
   }
   if (!std::ranges::is_sorted(pending_, {}, &Message::log_time)) {
     std::ranges::stable_sort(pending_, {}, &Message::log_time);

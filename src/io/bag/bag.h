@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,8 +22,15 @@ struct Topic {
 struct Message {
   Stamp log_time = 0;
   Serialisation serialisation = Serialisation::kOther;
-  std::string_view data;
+  std::string_view data;              // empty while `fetch` is set
   std::shared_ptr<const void> owner;  // of the data
+  std::size_t size = 0;
+
+  /// Set for a message that is still in its file: reads a part, from any thread.
+  std::function<void(std::size_t offset, std::span<char> into)> fetch;
+
+  /// The message with its data in memory; if they have to be fetched, no more than `most` bytes.
+  [[nodiscard]] Message in_memory(std::size_t most = SIZE_MAX) const;
 };
 
 /// A ROS 1 bag, or a ROS 2 bag in SQLite or MCAP, in one file or several.
@@ -54,7 +62,7 @@ class Bag {
 
   struct File {
     std::filesystem::path path;
-    std::unique_ptr<BagFile> content;
+    std::shared_ptr<BagFile> content;
     std::vector<std::weak_ptr<const LoadedBlock>> loaded;  // for each block
   };
 

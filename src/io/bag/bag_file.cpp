@@ -3,6 +3,7 @@
 #include <libdeflate.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "io/limits.h"
 
@@ -22,7 +23,7 @@ void Block::tally(std::uint32_t channel, Stamp log_time) {
   share.first_log_time = share.count++ == 0 ? log_time : std::min(share.first_log_time, log_time);
 }
 
-void BagFile::add_channel(std::uint32_t id, Channel channel) {
+void BagFile::add_channel(std::uint32_t id, const Channel& channel) {
   constexpr std::size_t kLongestName = 1024;
   if (channel.topic.size() > kLongestName || channel.type.size() > kLongestName) {
     throw InputError(fmt::format("a topic or type has a name of over {} bytes", kLongestName));
@@ -30,18 +31,23 @@ void BagFile::add_channel(std::uint32_t id, Channel channel) {
   if (channels.size() >= limits::kChannels) {
     throw InputError(fmt::format("it has more channels than the limit of {}", limits::kChannels));
   }
-  channels.try_emplace(id, std::move(channel));
+  channels.try_emplace(id, channel);
 }
 
-std::string_view ChunkedFile::view(std::uint64_t offset, std::uint64_t count) {
-  constexpr std::uint64_t kLeastRead = 4096;
+void Window::require(std::uint64_t offset, std::uint64_t count) const {
   check_record_size(count);
-  if (offset > file_.size() || count > file_.size() - offset) throw InputError("it ends too soon");
-  if (offset < window_offset_ || offset + count > window_offset_ + window_.size()) {
-    window_ = file_.read(offset, std::max(count, kLeastRead));
-    window_offset_ = offset;
+  if (offset > end_ || count > end_ - offset) throw InputError("it ends too soon");
+}
+
+std::string_view Window::view(std::uint64_t offset, std::uint64_t count) {
+  constexpr std::uint64_t kLeastRead = 4096;
+  require(offset, count);
+  if (offset < offset_ || offset + count > offset_ + bytes_.size()) {
+    buffer_ = file_->read(offset, std::max(count, kLeastRead));
+    bytes_ = buffer_;
+    offset_ = offset;
   }
-  return std::string_view(window_).substr(offset - window_offset_, count);
+  return bytes_.substr(offset - offset_, count);
 }
 
 void ChunkedFile::add_chunk(Block chunk) {
@@ -71,34 +77,53 @@ Block& ChunkedFile::indexed_chunk() {
   return blocks.back();
 }
 
-void ChunkedFile::load(const Block& block, LoadedBlock& loaded) {
-  loaded.bytes = file_.read(block.begin, block.end - block.begin);
+std::string ChunkedFile::unpack(const Block& block) const {
+  std::string bytes = file_.read(block.begin, block.end - block.begin);
   if (block.compression != Compression::kNone) {
-    loaded.bytes = decompress(block.compression, loaded.bytes, block.unpacked_size);
+    bytes = decompress(block.compression, bytes, block.unpacked_size);
   }
-  const std::string& bytes = loaded.bytes;
-  if (!block.cut_off && bytes.size() != block.unpacked_size) {
+  if (block.cut_off) return bytes;
+  if (bytes.size() != block.unpacked_size) {
     throw InputError(fmt::format("it has {} bytes, not the {} that it claims", bytes.size(),
                                  block.unpacked_size));
   }
-  if (!block.cut_off && block.checksum != 0 &&
-      block.checksum != libdeflate_crc32(0, bytes.data(), bytes.size())) {
+  if (block.checksum != 0 && block.checksum != libdeflate_crc32(0, bytes.data(), bytes.size())) {
     throw InputError("its checksum is wrong");
   }
+  return bytes;
+}
+
+void ChunkedFile::load(const Block& block, LoadedBlock& loaded) {
+  const bool whole = block.compression != Compression::kNone || block.checksum != 0;
+  if (whole) loaded.bytes = unpack(block);
+  Window window = whole ? Window(loaded.bytes) : Window(file_, block.end);
+  const std::uint64_t end = whole ? loaded.bytes.size() : block.end;
   try {
-    for (std::string_view rest = bytes; !rest.empty();) take_record(rest, loaded);
+    for (std::uint64_t offset = whole ? 0 : block.begin; offset < end;) {
+      std::optional<LoadedBlock::Entry> entry = take_record(window, offset);
+      if (!entry) continue;
+      entry->in_file = !whole && entry->size > LoadedBlock::kLargeMessage;
+      if (!whole && !entry->in_file) {
+        loaded.bytes += window.view(std::exchange(entry->at, loaded.bytes.size()), entry->size);
+      }
+      loaded.entries.push_back(*entry);
+    }
   } catch (const InputError&) {
     if (!block.cut_off) throw;
   }
 }
 
+void ChunkedFile::fetch(std::uint64_t at, std::size_t offset, std::span<char> into) const {
+  if (file_.read(at + offset, into) != into.size()) throw InputError("the file has become shorter");
+}
+
 void ChunkedFile::walk(std::uint64_t offset) {
   try {
-    while (offset < file_.size() && fault.empty()) offset = walk_record(offset);
+    Window window(file_, file_.size());
+    while (offset < file_.size() && fault.empty()) offset = walk_record(window, offset);
   } catch (const InputError& error) {
     fault = fmt::format("at byte {}: {}", offset, error.what());
   }
-  window_.clear();
 
   const auto unknown = [&](const auto& share) { return !channels.contains(share.first); };
   for (std::size_t i = 0; i < blocks.size(); ++i) {

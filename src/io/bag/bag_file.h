@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,11 +41,17 @@ struct Block {
   void tally(std::uint32_t channel, Stamp log_time);
 };
 
+/// Large messages stay in an uncompressed file until they are wanted. Then an image goes straight
+/// into its pixels, on the thread that decodes it, and a topic that nobody reads costs nothing.
 struct LoadedBlock {
+  static constexpr std::size_t kLargeMessage = 16384;
+
   struct Entry {
     std::uint32_t channel = 0;
     Stamp log_time = 0;
-    std::string_view data;  // in `bytes`
+    std::uint64_t at = 0;  // in `bytes`, or what fetch() needs
+    std::uint64_t size = 0;
+    bool in_file = false;
   };
 
   std::string bytes;
@@ -59,6 +67,9 @@ class BagFile {
   /// Throws InputError with the bare cause.
   virtual void load(const Block& block, LoadedBlock& loaded) = 0;
 
+  /// Part of a message that load() left in the file. It may be called from any thread.
+  virtual void fetch(std::uint64_t at, std::size_t offset, std::span<char> into) const = 0;
+
   std::string format;
   std::map<std::uint32_t, Channel> channels;
   std::vector<Block> blocks;
@@ -66,13 +77,36 @@ class BagFile {
   std::string fault;    // why the walk stopped early, if it did
 
  protected:
-  void add_channel(std::uint32_t id, Channel channel);
+  void add_channel(std::uint32_t id, const Channel& channel);
+};
+
+/// Views into part of a file, read a page at a time, or into bytes that are in memory.
+class Window {
+ public:
+  Window(const InputFile& file, std::uint64_t end) : file_(&file), end_(end) {}
+  explicit Window(std::string_view bytes) : bytes_(bytes), end_(bytes.size()) {}
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+
+  /// Throws InputError past the end or the limit on records.
+  void require(std::uint64_t offset, std::uint64_t count) const;
+
+  /// Lasts until the next call.
+  std::string_view view(std::uint64_t offset, std::uint64_t count);
+
+ private:
+  const InputFile* file_ = nullptr;
+  std::string buffer_;
+  std::string_view bytes_;
+  std::uint64_t offset_ = 0;  // of `bytes_`
+  std::uint64_t end_;
 };
 
 /// What ROS 1 bags and MCAP share: a row of records, some of them chunks of more records.
 class ChunkedFile : public BagFile {
  public:
   void load(const Block& block, LoadedBlock& loaded) final;
+  void fetch(std::uint64_t at, std::size_t offset, std::span<char> into) const final;
 
  protected:
   explicit ChunkedFile(const std::filesystem::path& path) : file_(path) {}
@@ -80,14 +114,11 @@ class ChunkedFile : public BagFile {
   /// Calls walk_record() from `offset` on, then looks into the chunks that no index describes.
   void walk(std::uint64_t offset);
 
-  /// Notes the record at `offset`, and gives the offset of the next.
-  virtual std::uint64_t walk_record(std::uint64_t offset) = 0;
+  /// Notes the file's record at `offset`, and gives the offset of the next.
+  virtual std::uint64_t walk_record(Window& window, std::uint64_t offset) = 0;
 
-  /// Takes one record from the front of a block's bytes.
-  virtual void take_record(std::string_view& bytes, LoadedBlock& loaded) = 0;
-
-  /// Lasts until the next call. Throws InputError past the end of the file or the limit.
-  std::string_view view(std::uint64_t offset, std::uint64_t count);
+  /// Moves `offset` past one of a block's records. If that is a message, says where its data are.
+  virtual std::optional<LoadedBlock::Entry> take_record(Window& window, std::uint64_t& offset) = 0;
 
   /// Notes a chunk. Its end may lie past the file's.
   void add_chunk(Block chunk);
@@ -102,9 +133,9 @@ class ChunkedFile : public BagFile {
   [[nodiscard]] const InputFile& file() const { return file_; }
 
  private:
+  [[nodiscard]] std::string unpack(const Block& block) const;
+
   InputFile file_;
-  std::string window_;
-  std::uint64_t window_offset_ = 0;
   bool last_is_loose_ = false;
 };
 

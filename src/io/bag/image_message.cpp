@@ -68,19 +68,28 @@ cv::Mat convert(const cv::Mat& image, int conversion) {
   return converted;
 }
 
+void copy_rows(const ImageMessage& message, std::size_t step, cv::Mat& image) {
+  if (message.source.fetch && step == image.step) {
+    message.source.fetch(message.offset, {image.ptr<char>(), step * image.rows});
+    return;
+  }
+  const Message whole = message.source.in_memory();
+  for (int y = 0; y < image.rows; ++y) {
+    std::memcpy(image.ptr(y), &whole.data[message.offset + y * step], image.step);
+  }
+}
+
 cv::Mat decode_raw(const ImageMessage& message) {
   const Encoding& encoding = encoding_named(message.encoding);
   limits::check_image_size(message.width, message.height);
   const std::size_t row_bytes = std::size_t{message.width} * CV_ELEM_SIZE(encoding.type);
   const std::size_t step = message.step == 0 ? row_bytes : message.step;
-  if (step < row_bytes || message.data.size() < step * (message.height - 1) + row_bytes) {
-    throw InputError(fmt::format("{} bytes in rows of {} are too few for {}x{} {}",
-                                 message.data.size(), step, message.width, message.height,
-                                 encoding.name));
+  if (step < row_bytes || message.size < step * (message.height - 1) + row_bytes) {
+    throw InputError(fmt::format("{} bytes in rows of {} are too few for {}x{} {}", message.size,
+                                 step, message.width, message.height, encoding.name));
   }
   cv::Mat image(static_cast<int>(message.height), static_cast<int>(message.width), encoding.type);
-  for (int y = 0; y < image.rows; ++y)
-    std::memcpy(image.ptr(y), &message.data[y * step], row_bytes);
+  copy_rows(message, step, image);
   if (message.big_endian) swap_byte_order(image);
   return convert(image, encoding.conversion);
 }
@@ -140,6 +149,8 @@ cv::Mat decode_compressed_depth(std::string_view format, std::string_view data) 
 
 cv::Mat ImageMessage::decode() const {
   if (!compressed) return decode_raw(*this);
+  const Message whole = source.in_memory();
+  const std::string_view data = whole.data.substr(offset, size);
   // "png", or "ENCODING; jpeg compressed STORED_AS", or "ENCODING; compressedDepth [png|rvl]"
   const std::string format = lower_case(trim(encoding));
   if (format.find("compresseddepth") != std::string::npos)

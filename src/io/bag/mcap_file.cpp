@@ -23,12 +23,26 @@ constexpr std::uint64_t kMessageHead = 22;
 
 Stamp get_time(ByteReader& bytes) { return static_cast<Stamp>(bytes.get<std::uint64_t>()); }
 
-LoadedBlock::Entry parse_message(ByteReader content) {
-  const auto channel = content.get<std::uint16_t>();
-  content.take(4);  // sequence
-  const Stamp log_time = get_time(content);
-  content.take(8);  // publish time
-  return {channel, log_time, content.rest()};
+struct Record {
+  std::uint8_t opcode = kInvalid;
+  std::uint64_t begin = 0;  // of its content
+  std::uint64_t size = 0;
+};
+
+Record record_at(Window& window, std::uint64_t offset) {
+  ByteReader head(window.view(offset, kRecordHead));
+  const Record record{head.get<std::uint8_t>(), offset + kRecordHead, head.get<std::uint64_t>()};
+  if (record.opcode == kInvalid) throw InputError("a record is of no kind");
+  return record;
+}
+
+LoadedBlock::Entry message_at(Window& window, std::uint64_t begin, std::uint64_t size) {
+  ByteReader head(window.view(begin, std::min(size, kMessageHead)));
+  const auto channel = head.get<std::uint16_t>();
+  head.take(4);  // sequence
+  const Stamp log_time = get_time(head);
+  head.take(8);  // publish time
+  return {channel, log_time, begin + kMessageHead, size - kMessageHead};
 }
 
 class McapFile final : public ChunkedFile {
@@ -37,28 +51,24 @@ class McapFile final : public ChunkedFile {
     format = "MCAP";
     const std::uint64_t size = file().size();
     closed = size >= 2 * kMcapMagic.size() &&
-             view(size - kMcapMagic.size(), kMcapMagic.size()) == kMcapMagic;
+             file().read(size - kMcapMagic.size(), kMcapMagic.size()) == kMcapMagic;
     walk(kMcapMagic.size());
   }
 
  private:
-  std::uint64_t walk_record(std::uint64_t offset) override {
-    ByteReader head(view(offset, kRecordHead));
-    const auto opcode = head.get<std::uint8_t>();
-    const auto size = head.get<std::uint64_t>();
-    const std::uint64_t begin = offset + kRecordHead;
-    if (opcode == kInvalid) throw InputError("a record is of no kind");
+  std::uint64_t walk_record(Window& window, std::uint64_t offset) override {
+    const auto [opcode, begin, size] = record_at(window, offset);
     if (opcode == kFooter) return file().size();
-    if (opcode == kChunk) read_chunk_header(begin);
+    if (opcode == kChunk) read_chunk_header(window, begin);
     if (size > file().size() - begin) throw InputError("it ends too soon");
 
     if (opcode == kSchema || opcode == kChannel) {
-      define(opcode, ByteReader(view(begin, size)));
+      define(opcode, ByteReader(window.view(begin, size)));
     } else if (opcode == kMessage) {
-      const auto message = parse_message(ByteReader(view(begin, std::min(size, kMessageHead))));
+      const auto message = message_at(window, begin, size);
       add_loose_message(offset, begin + size, message.channel, message.log_time);
     } else if (opcode == kMessageIndex) {
-      ByteReader content(view(begin, size));
+      ByteReader content(window.view(begin, size));
       const auto channel = content.get<std::uint16_t>();
       for (ByteReader entries(content.counted()); !entries.rest().empty(); entries.take(8)) {
         indexed_chunk().tally(channel, get_time(entries));
@@ -67,14 +77,14 @@ class McapFile final : public ChunkedFile {
     return begin + size;
   }
 
-  void read_chunk_header(std::uint64_t begin) {
+  void read_chunk_header(Window& window, std::uint64_t begin) {
     constexpr std::uint64_t kTimes = 16;
     constexpr std::uint64_t kFixed = kTimes + 16;
-    ByteReader fixed(view(begin + kTimes, kFixed - kTimes));
+    ByteReader fixed(window.view(begin + kTimes, kFixed - kTimes));
     Block chunk{.unpacked_size = fixed.get<std::uint64_t>(),
                 .checksum = fixed.get<std::uint32_t>()};
     const std::uint64_t name_size = fixed.get<std::uint32_t>();
-    ByteReader rest(view(begin + kFixed, name_size + 8));
+    ByteReader rest(window.view(begin + kFixed, name_size + 8));
     chunk.compression = compression_named(rest.take(name_size));
     chunk.begin = begin + kFixed + name_size + 8;
     chunk.end = chunk.begin + rest.get<std::uint64_t>();
@@ -99,14 +109,13 @@ class McapFile final : public ChunkedFile {
                                           : Serialisation::kOther});
   }
 
-  void take_record(std::string_view& bytes, LoadedBlock& loaded) override {
-    ByteReader record(bytes);
-    const auto opcode = record.get<std::uint8_t>();
-    const ByteReader content(record.take(record.get<std::uint64_t>()));
-    bytes = record.rest();
-    if (opcode == kInvalid) throw InputError("a record is of no kind");
-    if (opcode == kMessage) loaded.entries.push_back(parse_message(content));
-    if (opcode == kSchema || opcode == kChannel) define(opcode, content);
+  std::optional<LoadedBlock::Entry> take_record(Window& window, std::uint64_t& offset) override {
+    const auto [opcode, begin, size] = record_at(window, offset);
+    window.require(begin, size);
+    offset = begin + size;
+    if (opcode == kSchema || opcode == kChannel)
+      define(opcode, ByteReader(window.view(begin, size)));
+    return opcode == kMessage ? std::optional(message_at(window, begin, size)) : std::nullopt;
   }
 
   std::map<std::uint16_t, std::string> schemas_{{0, ""}};  // 0 means none

@@ -15,15 +15,15 @@ namespace sigmaslam {
 class MessageReader {
  public:
   explicit MessageReader(const Message& message)
-      : owner_(message.owner),
-        bytes_(message.data),
+      : message_(message.in_memory()),
+        bytes_(message_.data),
         ros1_(message.serialisation == Serialisation::kRos1) {
     if (ros1_) return;
-    if (message.data.starts_with(kZstdMagic)) {  // rosbag2 can compress each message
+    if (is_packed(message_)) {
       const auto unpacked = std::make_shared<const std::string>(
-          decompress(Compression::kZstd, message.data, limits::kRecordBytes));
-      bytes_ = ByteReader(*unpacked);
-      owner_ = unpacked;
+          decompress(Compression::kZstd, message_.data, limits::kRecordBytes));
+      message_ = {message.log_time, message.serialisation, *unpacked, unpacked, unpacked->size()};
+      bytes_ = ByteReader(message_.data);
     }
     const std::string_view kind = bytes_.take(4);
     if (kind[0] != 0 || (kind[1] != 0 && kind[1] != 1)) throw InputError("it is not plain CDR");
@@ -33,8 +33,16 @@ class MessageReader {
 
   [[nodiscard]] bool is_ros1() const { return ros1_; }
 
-  /// Keeps the views that this reader gave alive.
-  [[nodiscard]] const std::shared_ptr<const void>& owner() const { return owner_; }
+  /// rosbag2 can compress each message by itself.
+  static bool is_packed(const Message& message) {
+    return message.serialisation == Serialisation::kCdr && message.data.starts_with(kZstdMagic);
+  }
+
+  /// In memory and unpacked.
+  [[nodiscard]] const Message& message() const { return message_; }
+
+  /// How much of message() has been taken.
+  [[nodiscard]] std::size_t position() const { return message_.data.size() - bytes_.rest().size(); }
 
   /// CDR pads a message to four bytes.
   [[nodiscard]] bool at_end() const { return bytes_.rest().size() < (ros1_ ? 1 : 4); }
@@ -62,7 +70,7 @@ class MessageReader {
   }
 
  private:
-  std::shared_ptr<const void> owner_;
+  Message message_;
   ByteReader bytes_;
   bool ros1_;
   bool big_endian_ = false;

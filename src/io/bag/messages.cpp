@@ -23,13 +23,14 @@ Header get_header(MessageReader& reader) {
 
 Vec3 get_vector(MessageReader& reader) { return Vec3(reader.doubles<3>().data()); }
 
-Pose get_pose(MessageReader& reader) {
-  const Vec3 position = get_vector(reader);
-  const Eigen::Quaterniond rotation(reader.doubles<4>().data());  // x, y, z, w in both
+Pose pose_of(const std::array<double, 7>& values) {
+  const Vec3 position(values.data());
+  const Eigen::Quaterniond rotation(&values[3]);  // x, y, z, w in both
   if (!position.allFinite()) throw InputError("a position is not finite");
   return {checked_rotation(rotation), position};
 }
 
+/// Up to the data.
 ImageMessage get_raw_image(MessageReader& reader) {
   ImageMessage image{.header = get_header(reader)};
   image.height = reader.get<std::uint32_t>();
@@ -37,7 +38,6 @@ ImageMessage get_raw_image(MessageReader& reader) {
   image.encoding = reader.string();
   image.big_endian = reader.get<std::uint8_t>() != 0;
   image.step = reader.get<std::uint32_t>();
-  image.data = reader.blob();
   return image;
 }
 
@@ -90,7 +90,10 @@ StampedDetections get_detections(MessageReader reader, DetectionLayout layout,
     get_header(reader);
     const auto [id, score] = get_best_class(reader);
     const auto [x, y, angle, width, height] = reader.doubles<5>();
-    if (layout.source_image) get_raw_image(reader);
+    if (layout.source_image) {
+      get_raw_image(reader);
+      reader.blob();
+    }
     if (layout.tracking_flag) reader.get<std::uint8_t>();
     if (layout.tracking_id) reader.string();
 
@@ -118,14 +121,17 @@ Header parse_header(const Message& message) {
 }
 
 ImageMessage parse_image(const Message& message, std::string_view type) {
-  MessageReader reader(message);
+  constexpr std::size_t kFieldBytes = 400;  // within an SQLite row's first page
+  const Message start = message.in_memory(kFieldBytes);
+  const bool packed = MessageReader::is_packed(start);
+  MessageReader reader(packed ? message : start);
   ImageMessage image =
       type == kImageType ? get_raw_image(reader) : ImageMessage{get_header(reader), true};
-  if (image.compressed) {
-    image.encoding = reader.string();
-    image.data = reader.blob();
-  }
-  image.owner = reader.owner();
+  if (image.compressed) image.encoding = reader.string();
+  image.size = reader.get<std::uint32_t>();
+  image.offset = reader.position();
+  image.source = packed ? reader.message() : message;
+  if (image.offset + image.size > image.source.size) throw InputError("it ends too soon");
   return image;
 }
 
@@ -168,8 +174,14 @@ std::vector<TransformMessage> parse_transforms(const Message& message, std::stri
   const bool has_child = type != kPoseType && type != kPoseWithCovarianceType;
   std::vector<TransformMessage> transforms;
   for (auto left = is_list ? reader.get<std::uint32_t>() : 1; left > 0; --left) {
-    transforms.push_back(
-        {get_header(reader), has_child ? get_frame(reader) : "", get_pose(reader)});
+    Header header = get_header(reader);
+    std::string child = has_child ? get_frame(reader) : "";
+    const std::array values = reader.doubles<7>();
+    try {
+      transforms.push_back({std::move(header), std::move(child), pose_of(values)});
+    } catch (const InputError&) {
+      if (!is_list) throw;  // else the other links are still good
+    }
   }
   return transforms;
 }

@@ -39,8 +39,9 @@ struct ImageMessage {
   std::uint32_t height = 0;
   std::uint32_t step = 0;
   bool big_endian = false;
-  std::string_view data;
-  std::shared_ptr<const void> owner;
+  Message source;
+  std::size_t offset = 0;  // of the image's data in `source`
+  std::size_t size = 0;
 
   /// As decode_image() would give it. Depth keeps its 16 bits or floats.
   [[nodiscard]] cv::Mat decode() const;

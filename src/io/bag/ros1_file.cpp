@@ -32,6 +32,19 @@ Stamp get_time(ByteReader& bytes) {
   return seconds * kSecond + bytes.get<std::uint32_t>();
 }
 
+struct Record {
+  std::string header;
+  std::uint64_t begin = 0;  // of its data
+  std::uint64_t size = 0;
+};
+
+Record record_at(Window& window, std::uint64_t offset) {
+  const std::uint64_t header_size = ByteReader(window.view(offset, 4)).get<std::uint32_t>();
+  ByteReader bytes(window.view(offset + 4, header_size + 4));
+  return {std::string(bytes.take(header_size)), offset + 8 + header_size,
+          bytes.get<std::uint32_t>()};
+}
+
 class Ros1File final : public ChunkedFile {
  public:
   explicit Ros1File(const std::filesystem::path& path) : ChunkedFile(path) {
@@ -40,20 +53,17 @@ class Ros1File final : public ChunkedFile {
   }
 
  private:
-  std::uint64_t walk_record(std::uint64_t offset) override {
+  std::uint64_t walk_record(Window& window, std::uint64_t offset) override {
     try {
-      return note_record(offset);
+      return note_record(window, offset);
     } catch (const InputError&) {
       if (offset < messages_end_) throw;
       return file().size();  // all the messages are there
     }
   }
 
-  std::uint64_t note_record(std::uint64_t offset) {
-    const std::uint64_t header_size = ByteReader(view(offset, 4)).get<std::uint32_t>();
-    const std::string header(view(offset + 4, header_size));
-    const std::uint64_t size = ByteReader(view(offset + 4 + header_size, 4)).get<std::uint32_t>();
-    const std::uint64_t begin = offset + 8 + header_size;
+  std::uint64_t note_record(Window& window, std::uint64_t offset) {
+    const auto [header, begin, size] = record_at(window, offset);
     switch (field(header, "op").get<std::uint8_t>()) {
       case kBagHeader:
         read_bag_header(header);
@@ -62,12 +72,13 @@ class Ros1File final : public ChunkedFile {
         read_chunk_header(header, begin, size);
         break;
       case kIndex:
-        for (ByteReader entries(view(begin, size)); !entries.rest().empty(); entries.take(4)) {
+        for (ByteReader entries(window.view(begin, size)); !entries.rest().empty();
+             entries.take(4)) {
           indexed_chunk().tally(field(header, "conn").get<std::uint32_t>(), get_time(entries));
         }
         break;
       case kConnection:
-        read_connection(header, view(begin, size));
+        read_connection(header, window.view(begin, size));
         break;
       case kChunkInfo:
         break;
@@ -100,18 +111,16 @@ class Ros1File final : public ChunkedFile {
                  std::string(field(data, "type").rest()), Serialisation::kRos1});
   }
 
-  void take_record(std::string_view& bytes, LoadedBlock& loaded) override {
-    ByteReader record(bytes);
-    const std::string_view header = record.counted();
-    const std::string_view data = record.counted();
-    bytes = record.rest();
+  std::optional<LoadedBlock::Entry> take_record(Window& window, std::uint64_t& offset) override {
+    const auto [header, begin, size] = record_at(window, offset);
+    window.require(begin, size);
+    offset = begin + size;
     const auto operation = field(header, "op").get<std::uint8_t>();
-    if (operation == kMessage) {
-      ByteReader time = field(header, "time");
-      loaded.entries.push_back({field(header, "conn").get<std::uint32_t>(), get_time(time), data});
-    } else if (operation == kConnection) {
-      read_connection(header, data);
-    }
+    if (operation == kConnection) read_connection(header, window.view(begin, size));
+    if (operation != kMessage) return std::nullopt;
+    ByteReader time = field(header, "time");
+    return LoadedBlock::Entry{field(header, "conn").get<std::uint32_t>(), get_time(time), begin,
+                              size};
   }
 
   std::uint64_t messages_end_ = file().size();

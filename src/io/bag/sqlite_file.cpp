@@ -2,6 +2,10 @@
 
 #include <sqlite3.h>
 
+#include <algorithm>
+#include <array>
+#include <mutex>
+
 #include "io/bag/bag_file.h"
 #include "io/byte_reader.h"
 #include "io/limits.h"
@@ -90,23 +94,44 @@ class SqliteFile final : public BagFile {
   }
 
   void load(const Block& block, LoadedBlock& loaded) override {
-    Query rows(
-        database_.get(),
-        fmt::format("SELECT topic_id, timestamp, data FROM messages WHERE rowid BETWEEN {} AND {}",
-                    static_cast<std::int64_t>(block.begin), static_cast<std::int64_t>(block.end)));
-    loaded.bytes.reserve(block.unpacked_size);  // so that the views stay put
+    const std::scoped_lock lock(mutex_);
+    Query rows(database_.get(),
+               fmt::format("SELECT topic_id, timestamp, rowid, length(data), "
+                           "CASE WHEN length(data) <= {} THEN data END "
+                           "FROM messages WHERE rowid BETWEEN {} AND {}",
+                           LoadedBlock::kLargeMessage, static_cast<std::int64_t>(block.begin),
+                           static_cast<std::int64_t>(block.end)));
     for (std::size_t left = count(block); left > 0 && rows.next(); --left) {
-      const std::string_view data = rows.bytes(2);
-      if (data.size() > block.unpacked_size - loaded.bytes.size())
-        throw InputError("it changed while it was read");
+      const std::uint64_t size = checked_size(rows.integer(3));
+      const bool in_file = size > LoadedBlock::kLargeMessage;
+      const std::string_view data = rows.bytes(4);
+      loaded.entries.push_back({static_cast<std::uint32_t>(rows.integer(0)), rows.integer(1),
+                                in_file ? rows.integer(2) : loaded.bytes.size(),
+                                in_file ? size : data.size(), in_file});
       loaded.bytes += data;
-      loaded.entries.push_back(
-          {static_cast<std::uint32_t>(rows.integer(0)), rows.integer(1),
-           std::string_view(loaded.bytes).substr(loaded.bytes.size() - data.size())});
     }
   }
 
+  void fetch(std::uint64_t at, std::size_t offset, std::span<char> into) const override {
+    const std::scoped_lock lock(mutex_);
+    sqlite3_blob* blob = nullptr;
+    int status = sqlite3_blob_open(database_.get(), "main", "messages", "data",
+                                   static_cast<std::int64_t>(at), 0, &blob);
+    if (status == SQLITE_OK) {
+      status = sqlite3_blob_read(blob, into.data(), static_cast<int>(into.size()),
+                                 static_cast<int>(offset));
+    }
+    sqlite3_blob_close(blob);
+    if (status != SQLITE_OK) throw InputError(sqlite3_errstr(status));
+  }
+
  private:
+  static std::uint64_t checked_size(std::uint64_t size) {
+    if (size <= limits::kRecordBytes) return size;
+    throw InputError(
+        fmt::format("a message has {} bytes; the limit is {}", size, limits::kRecordBytes));
+  }
+
   static std::size_t count(const Block& block) {
     std::size_t total = 0;
     for (const auto& [channel, share] : block.shares) total += share.count;
@@ -122,11 +147,7 @@ class SqliteFile final : public BagFile {
       if (!blocks.empty() && rows.integer(0) <= static_cast<std::int64_t>(blocks.back().end)) {
         throw InputError("its rows are out of order");
       }
-      const std::uint64_t size = rows.integer(3);
-      if (size > limits::kRecordBytes) {
-        throw InputError(
-            fmt::format("a message has {} bytes; the limit is {}", size, limits::kRecordBytes));
-      }
+      const std::uint64_t size = checked_size(rows.integer(3));
       if (blocks.empty() || blocks.back().unpacked_size > limits::kMegabyte) {
         blocks.push_back({.begin = static_cast<std::uint64_t>(rows.integer(0))});
       }
@@ -134,6 +155,16 @@ class SqliteFile final : public BagFile {
       blocks.back().unpacked_size += size;
       blocks.back().tally(rows.integer(1), rows.integer(2));
     }
+  }
+
+  [[nodiscard]] bool is_whole(const LoadedBlock::Entry& entry) const {
+    std::array<char, 1> last{};
+    try {
+      if (entry.in_file) fetch(entry.at, entry.size - 1, last);
+    } catch (const InputError&) {
+      return false;
+    }
+    return true;
   }
 
   /// A row's header may be there and its data not. Drops rows from the end until the rest load.
@@ -145,6 +176,9 @@ class SqliteFile final : public BagFile {
       } catch (const InputError&) {
         loaded.bytes.clear();
       }
+      const auto broken = std::ranges::find_if_not(
+          loaded.entries, [&](const auto& entry) { return is_whole(entry); });
+      loaded.entries.erase(broken, loaded.entries.end());
       if (!loaded.entries.empty()) loaded.entries.pop_back();  // its last page may be half zeros
       blocks.back().shares.clear();
       for (const auto& entry : loaded.entries) blocks.back().tally(entry.channel, entry.log_time);
@@ -154,6 +188,7 @@ class SqliteFile final : public BagFile {
   }
 
   std::unique_ptr<sqlite3, decltype(&sqlite3_close)> database_{nullptr, &sqlite3_close};
+  mutable std::mutex mutex_;
 };
 
 }  // namespace

@@ -263,6 +263,7 @@ ChosenTopics choose_topics(const std::shared_ptr<Bag>& bag, const InputOptions& 
   }
 
   ChosenTopics chosen;
+  if (!faults.empty()) chosen.warnings.push_back("some image topics cannot be read" + faults);
   if (!names.empty()) {
     chosen.cameras = cameras_by_option(*bag, images, names, given);
   } else if (!given.cameras.empty()) {

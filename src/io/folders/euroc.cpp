@@ -35,6 +35,9 @@ Reading<ImuSample> parse_sample(const TableReader& row) {
     good = value.has_value();
     v[i] = value.value_or(0);
   }
+  const bool accel_first =
+      row.column_name(1).starts_with('a') && row.column_name(4).find_first_of("wg") == 0;
+  if (accel_first) std::rotate(v.begin() + 1, v.begin() + 4, v.end());
   if (good) return checked_sample(row.line(), {*stamp, {v[1], v[2], v[3]}, {v[4], v[5], v[6]}});
   return {.number = row.line(),
           .fault = fmt::format("{} is not a stamp in nanoseconds and six finite numbers",

@@ -44,7 +44,7 @@ class CalibrationTable {
 
   /// Gives what `make` gives, and names this file in what it throws.
   template <class Make>
-  [[nodiscard]] auto use(Make make) const {
+  [[nodiscard]] auto use(const Make& make) const {
     try {
       return make(*this);
     } catch (const InputError& error) {

@@ -110,9 +110,11 @@ std::optional<PendingFrame> FrameAssembler::next() {
 
     OrderedStream<StoredImage>* lacking = nullptr;
     for (auto& camera : others_) {
-      auto picture = take_picture(camera, stamp);
-      if (picture) pictures.push_back(*std::move(picture));
-      if (!picture) lacking = &camera;
+      if (auto picture = take_picture(camera, stamp)) {
+        pictures.push_back(*std::move(picture));
+      } else {
+        lacking = &camera;
+      }
     }
     std::optional<StoredImage> depth = depth_ ? take_depth(stamp) : std::nullopt;
     if (depth_ && !depth) lacking = &*depth_;

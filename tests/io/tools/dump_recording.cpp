@@ -66,6 +66,7 @@ void print_frame(const PendingFrame& frame, const std::vector<View>& views, bool
 void print_items(Recording& recording, std::string_view mode) {
   Skips skips;
   std::size_t count = 0;
+  std::vector<View> views;  // a tracker, too, keeps one frame until it has the next
   for (; const auto item = recording.next(); ++count) {
     if (const auto* sample = std::get_if<ImuSample>(&*item)) {
       if (mode == "count") continue;
@@ -75,7 +76,7 @@ void print_items(Recording& recording, std::string_view mode) {
     }
     const auto& frame = std::get<PendingFrame>(*item);
     try {
-      const std::vector<View> views = frame.decode(true);
+      views = frame.decode(true);
       if (mode != "count") print_frame(frame, views, mode == "pixels");
     } catch (const InputError& error) {
       skips.add("frames", error.what());
@@ -97,8 +98,8 @@ void print_messages(const std::filesystem::path& path) {
     std::uint32_t hash = 0;
     for (TopicReader reader(bag, topic); const auto message = reader.next();) {
       times.push_back(message->log_time);
-      if (!message->data.empty())
-        hash = libdeflate_crc32(hash, message->data.data(), message->data.size());
+      const Message whole = message->in_memory();
+      if (whole.size > 0) hash = libdeflate_crc32(hash, whole.data.data(), whole.data.size());
     }
     fmt::print("{{\"topic\":{:?},\"type\":{:?},\"count\":{},\"times\":{},\"hash\":{}}}\n",
                topic.name, topic.type, topic.count, times, hash);
