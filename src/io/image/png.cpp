@@ -1,3 +1,4 @@
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 
 #include <cstring>
@@ -47,17 +48,21 @@ std::string gather_pixel_data(ByteReader& png) {
   return deflated;
 }
 
-void inflate(std::string_view deflated, cv::Mat1b& rows) {
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-      libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
-  if (!inflater) throw std::bad_alloc();
-  if (libdeflate_zlib_decompress(inflater.get(), deflated.data(), deflated.size(), rows.data,
-                                 rows.total(), nullptr) != LIBDEFLATE_SUCCESS) {
+/// A camera's noise leaves mostly literals, of which ISA-L decodes several in one look-up.
+void inflate(std::string deflated, cv::Mat1b& rows) {
+  const auto state = std::make_unique<inflate_state>();
+  isal_inflate_init(state.get());
+  state->crc_flag = ISAL_ZLIB;
+  state->next_in = reinterpret_cast<std::uint8_t*>(deflated.data());
+  state->avail_in = deflated.size();
+  state->next_out = rows.data;
+  state->avail_out = rows.total();
+  if (isal_inflate_stateless(state.get()) != ISAL_DECOMP_OK || state->total_out != rows.total()) {
     throw InputError("its pixel data are corrupt");
   }
 }
 
-cv::Mat decode_pixels(std::string_view deflated, int width, int height, int type) {
+cv::Mat decode_pixels(std::string deflated, int width, int height, int type) {
   constexpr int kLastFilter = 4;
   constexpr std::size_t kMostInflation = 1032;  // the best that deflate can do
   const int row_bytes = width * CV_ELEM_SIZE(type);
@@ -65,7 +70,7 @@ cv::Mat decode_pixels(std::string_view deflated, int width, int height, int type
     throw InputError("it has too little pixel data for its size");
   }
   cv::Mat1b rows(height, row_bytes + 1);  // each starts with its filter
-  inflate(deflated, rows);
+  inflate(std::move(deflated), rows);
   cv::Mat image(height, width, type);
   const std::vector<std::uint8_t> zeros(row_bytes);
   for (int y = 0; y < height; ++y) {
