@@ -48,6 +48,7 @@ int run(Arguments& arguments) {
   if (!arguments.config.empty()) load_config(arguments.config, table);
   for (const std::string& setting : arguments.settings) table.set(setting);
   if (arguments.no_dense) request.options.dense.enabled = false;
+  if (arguments.no_loops) request.options.loops.enabled = false;
 
   catch_stop_signals();
   RunResult result;

@@ -34,4 +34,10 @@ struct KeyframeLink {
   bool was_redundant = false;      // others in the map see what it sees
 };
 
+/// A landmark of an old place, seen from the keyframe that closed a loop to it.
+struct LoopSighting {
+  KeyframeId keyframe = 0;
+  Sighting sighting;
+};
+
 }  // namespace sigmaslam

@@ -36,6 +36,7 @@ struct RunResult {
 
   std::size_t imu_samples = 0;
   std::size_t keyframes = 0;
+  std::size_t loops = 0;
   std::size_t depth_images = 0;
   std::size_t submaps = 0;
   Skips skips;

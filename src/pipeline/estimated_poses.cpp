@@ -1,4 +1,6 @@
+#include "loops/loop_closer.h"
 #include "odometry/odometry.h"
+#include "pipeline/job.h"
 #include "pipeline/pose_source.h"
 
 namespace sigmaslam {
@@ -7,28 +9,66 @@ namespace {
 class EstimatedPoses : public PoseSource {
  public:
   EstimatedPoses(const Rig& rig, const SlamOptions& options, StageClock& clock)
-      : odometry_(rig, options.odometry), clock_(clock) {}
+      : odometry_(rig, options.odometry), clock_(clock) {
+    if (options.loops.enabled) loops_.emplace(rig, options.loops);
+  }
 
   void add(const ImuSample& sample) override { odometry_.add(sample); }
 
   Estimate locate(const Frame& frame) override {
     const Estimate estimate = clock_.time("odometry", [&] { return odometry_.process(frame); });
-    odometry_.take_links();
     odometry_.take_retired();
-    return estimate;
+    if (const auto& keyframe = odometry_.last_keyframe()) {
+      if (keyframe->piece > std::ssize(piece_ends_)) {
+        piece_ends_[keyframe->id - 1] = odom_poses().at(keyframe->id - 1);
+      }
+      look_for_loop(frame, estimate);
+    }
+    return correction_.apply(estimate);
   }
 
-  [[nodiscard]] KeyframePoses keyframe_poses() const override { return odometry_.keyframe_poses(); }
+  [[nodiscard]] KeyframePoses keyframe_poses() const override {
+    return correction_.apply(odom_poses());
+  }
 
   void finish(RunResult& result) override {
+    if (loops_) {
+      loop_job_.wait();
+      const StageClock::Lap lap(clock_, "loops");
+      loops_->finish();
+      correction_ = loops_->correction();
+      result.loops = loops_->loop_count();
+    }
     result.rig = odometry_.refined_rig();
     result.trajectory = odometry_.trajectory(keyframe_poses());
     result.keyframes = keyframe_poses().size();
   }
 
  private:
+  /// A lost piece stays where it ended: hung on the next, it would tilt while that finds gravity.
+  [[nodiscard]] KeyframePoses odom_poses() const {
+    KeyframePoses poses = odometry_.window_poses();
+    poses.insert(piece_ends_.begin(), piece_ends_.end());
+    return odometry_.with_departed(std::move(poses));
+  }
+
+  /// The search runs beside tracking, and what it finds applies from the next keyframe on.
+  void look_for_loop(const Frame& frame, const Estimate& estimate) {
+    std::vector<KeyframeLink> links = odometry_.take_links();
+    if (!loops_) return;
+    loop_job_.wait();
+    correction_ = loops_->correction();
+    const auto news = std::make_shared<KeyframeNews>(
+        KeyframeNews{*odometry_.last_keyframe(), frame, estimate, std::move(links), odom_poses()});
+    loop_job_.start([this, news] { clock_.time("loops", [&] { loops_->add(std::move(*news)); }); });
+  }
+
   Odometry odometry_;
   StageClock& clock_;
+  KeyframePoses piece_ends_;  // the last keyframe of each lost piece
+  std::optional<LoopCloser> loops_;
+  Correction correction_;
+  Job loop_job_;  // last, so that it ends before what it uses
 };
 
 }  // namespace

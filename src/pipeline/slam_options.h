@@ -1,6 +1,7 @@
 #pragma once
 
 #include "depth/depth_options.h"
+#include "loops/loop_options.h"
 #include "objects/object_options.h"
 #include "odometry/odometry_options.h"
 #include "submaps/map_options.h"
@@ -22,6 +23,7 @@ struct DenseOptions {
 
 struct SlamOptions {
   OdometryOptions odometry;
+  LoopOptions loops;
   DenseOptions dense;
   DepthOptions depth;
   MapOptions map;
@@ -29,6 +31,7 @@ struct SlamOptions {
 
   void add_sections(OptionTable& table) {
     table.add_section("odometry", odometry);
+    table.add_section("loops", loops);
     table.add_section("dense", dense);
     table.add_section("depth", depth);
     table.add_section("map", map);

@@ -80,6 +80,7 @@ std::string summary_json(const RunResult& result) {
                        {"poses", result.trajectory.size()},
                        {"imu_samples", result.imu_samples},
                        {"keyframes", result.keyframes},
+                       {"loops", result.loops},
                        {"depth_images", result.depth_images},
                        {"submaps", result.submaps},
                        {"triangles", result.mesh ? result.mesh->triangles.size() : 0},

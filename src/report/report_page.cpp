@@ -48,6 +48,7 @@ std::string tiles(const RunResult& result, const RunFigures& figures) {
   tile(fmt::format("{:.1f}%", 100 * figures.share_with_pose), "with a pose");
   tile(fmt::format("{:.1f} m", figures.distance), "travelled");
   tile(fmt::format("{:.2f}&times;", figures.real_time_factor), "real time");
+  if (!result.given_poses) tile(fmt::to_string(result.loops), "loops");
   if (result.mesh)
     tile(fmt::to_string(fmt::group_digits(result.mesh->triangles.size())), "triangles");
   if (result.objects) tile(fmt::to_string(figures.objects.size()), "objects");

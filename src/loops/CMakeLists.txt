@@ -1,0 +1,1 @@
+sigmaslam_module(loops USES places graph)

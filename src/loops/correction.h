@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "graph/pose_graph.h"
+
+namespace sigmaslam {
+
+/// What the loops known at one time make of the odometry's results. A plain value, so one thread
+/// can apply it while another looks for the next loop.
+struct Correction {
+  /// The keyframe of the latest loop.
+  struct Anchor {
+    Estimate by_odometry;
+    Mat6 covariance;  // of its pose in the world, with the loops
+  };
+
+  [[nodiscard]] Estimate apply(Estimate estimate) const;
+  [[nodiscard]] KeyframePoses apply(KeyframePoses poses) const;
+
+  bool knows_gravity = false;
+  Corrections keyframes;
+  std::optional<Anchor> anchor;
+};
+
+}  // namespace sigmaslam

@@ -1,0 +1,1 @@
+sigmaslam_module(places USES tracking PRIVATE opencv_imgproc TEST_USES sim)
