@@ -2,13 +2,18 @@
 
 #include "commands.h"
 #include "run/run.h"
+#include "sim/sim_options.h"
 
 namespace sigmaslam::cli {
 
 Command options_command() {
-  return {.name = "options", .help = "List the options of `run`, as a Markdown table", .run = [] {
+  return {.name = "options",
+          .help = "List the options of `run` and `simulate`, as a Markdown table",
+          .run = [] {
             RunRequest defaults;
-            const OptionTable table = defaults.option_table();
+            OptionTable table = defaults.option_table();
+            SimOptions simulation;
+            table.add_section("sim", simulation);
             fmt::println("| Key | Default | Allowed | Meaning |\n|---|---|---|---|");
             for (const OptionTable::Option& option : table.options()) {
               fmt::println("| `{}` | {}{}{} | {} | {}{} |", option.key, option.value(),

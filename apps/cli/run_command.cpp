@@ -78,7 +78,7 @@ Command run_command() {
            {"--calib", &request.recording.calibration, "A calibration file; may be repeated"},
            {"--detections", &request.recording.detections, "2D boxes, as JSON"},
            {"--classes", &request.recording.classes, "Class names, one a line (default: COCO-80)"},
-           {"--poses", &request.poses, "Map along these poses (TUM or EuRoC format)"},
+           {"--poses", &request.poses, "Map along these poses (TUM or EuRoC format, or a bag)"},
            {"--no-dense", &arguments->no_dense, "Leave out the dense map"},
            {"--no-loops", &arguments->no_loops, "Leave out loop closure and the final adjustment"},
            {"--threads", &request.threads, "The most threads to use; 0 is one for each core"},

@@ -1,1 +1,1 @@
-sigmaslam_module(run USES pipeline io report)
+sigmaslam_module(run USES check pipeline io report)

@@ -1,5 +1,6 @@
 #include "run/result_folder.h"
 
+#include "io/calibration.h"
 #include "io/nav2.h"
 #include "io/ply.h"
 #include "io/trajectory_file.h"
@@ -9,7 +10,8 @@ namespace sigmaslam {
 
 ResultFolder::ResultFolder(const std::filesystem::path& folder)
     : folder_(folder, {"trajectory.tum", "trajectory_causal.tum", "covariance.csv", "mesh.ply",
-                       "map.yaml", "map.pgm", "objects.json", "report.html", "summary.json"}) {}
+                       "map.yaml", "map.pgm", "objects.json", "refined_camchain.yaml",
+                       "report.html", "summary.json"}) {}
 
 void ResultFolder::save(const RunResult& result) const {
   Trajectory causal;
@@ -25,6 +27,8 @@ void ResultFolder::save(const RunResult& result) const {
     folder_.write("map.pgm", nav2_pgm(*result.grid));
   }
   if (result.objects) folder_.write("objects.json", objects_json(*result.objects));
+  if (!result.given_poses)
+    folder_.write("refined_camchain.yaml", format_kalibr_camchain(result.rig));
   folder_.write("report.html", report_html(result));
   folder_.write("summary.json", summary_json(result));
   folder_.commit();

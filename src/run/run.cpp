@@ -6,7 +6,8 @@
 #include <chrono>
 
 #include "base/error.h"
-#include "io/trajectory_file.h"
+#include "check/check.h"
+
 #include "pipeline/slam.h"
 #include "run/read_ahead.h"
 #include "run/result_folder.h"
@@ -15,6 +16,11 @@ namespace sigmaslam {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+/// Faults that do not matter along given poses.
+constexpr std::array<std::string_view, 5> kImuCodes{"camera-imu-rotation", "clock-offset",
+                                                    "accelerometer-units", "gravity-removed",
+                                                    "gyroscope-units"};
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -62,9 +68,32 @@ RunResult play(const RunRequest& request, Recording& recording, Slam& slam,
   RunResult result = slam.finish();
   result.error = error;
   result.interrupted = !goes_on;
+  result.warnings.insert(result.warnings.begin(), recording.warnings().begin(),
+                         recording.warnings().end());
   result.skips.merge(recording.skips());
   result.skips.merge(reader.skips());
   return result;
+}
+
+/// Gives the warnings, and throws InputError for a fault that would spoil this run.
+std::vector<std::string> check_input(const RunRequest& request) {
+  const CheckReport report =
+      check_recording(*open_recording(request.recording), CheckEffort::kQuick);
+  std::vector<std::string> warnings;
+  std::string faults;
+  for (const Finding& finding : report.findings) {
+    if (finding.severity == Severity::kNote) continue;
+    const bool is_of_imu = std::ranges::find(kImuCodes, finding.code) != kImuCodes.end();
+    if (finding.severity == Severity::kFault && (request.poses.empty() || !is_of_imu)) {
+      faults += finding.line() + "\n";
+    } else {
+      warnings.push_back(finding.code + ": " + finding.message);
+    }
+  }
+  if (faults.empty()) return warnings;
+  throw InputError(request.recording.path,
+                   "a run would go wrong on it as it is.\n" + faults +
+                       "If you are sure that it is right, add --set run.check=false.");
 }
 
 /// A result without a pose is of no use, and must not replace an earlier one.
@@ -87,6 +116,7 @@ RunResult play(const RunRequest& request, Recording& recording, Slam& slam,
 
 OptionTable RunRequest::option_table() {
   OptionTable table;
+  table.add_section("run", run);
   table.add_section("input", recording.options);
   options.add_sections(table);
   return table;
@@ -96,15 +126,20 @@ RunResult run_recording(const RunRequest& request, const ProgressListener& liste
   const Clock::time_point start = Clock::now();
   const std::unique_ptr<Recording> recording = open_recording(request.recording);
   std::optional<Trajectory> poses;
-  if (!request.poses.empty()) poses = read_trajectory(request.poses);
+  if (!request.poses.empty())
+    poses = read_poses(request.poses, *recording, request.recording.options);
 
   RunResult result;
   with_threads(request.threads, [&](int threads) {
     Slam slam(recording->rig(), request.options, std::move(poses));
+    std::vector<std::string> findings;
+    if (request.run.check)
+      findings = slam.clock().time("check", [&] { return check_input(request); });
     const ResultFolder folder(request.out);
     result = play(request, *recording, slam, listener);
     if (std::ranges::none_of(result.causal, &Estimate::has_pose))
       refuse_empty_result(request, result);
+    result.warnings.insert(result.warnings.begin(), findings.begin(), findings.end());
     result.recording = request.recording.path.string();
     result.format = recording->format();
     result.threads = threads;

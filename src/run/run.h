@@ -10,11 +10,20 @@
 
 namespace sigmaslam {
 
+struct RunOptions {
+  bool check = true;
+
+  void declare(OptionTable& table) {
+    table.add("check", check, "Start with the checks of `sigmaslam check`, and stop on a fault.");
+  }
+};
+
 struct RunRequest {
   RecordingRequest recording;
   std::filesystem::path poses;  // if given, map along these
   std::filesystem::path out;
   int threads = 0;  // 0: one for each core
+  RunOptions run;
   SlamOptions options;
 
   /// Every option that a run has, bound to this request.
