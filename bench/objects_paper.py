@@ -45,7 +45,7 @@ def column(runs: Sequence[Run], key: str) -> Array:
 
 def spread(runs: Sequence[Run], key: str) -> str:
     values = column(runs, key)
-    return f"{values.mean():.4g} ± {values.std(ddof=1):.2g}"
+    return f"{values.mean():.4g} ± {values.std(ddof=1):.3g}"
 
 
 def summary(groups: dict[str, list[Run]], keys: Sequence[str]) -> str:

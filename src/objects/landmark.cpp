@@ -66,7 +66,7 @@ std::optional<Pose> Landmark::follow_anchor(const KeyframePoses& poses) {
   if (found == poses.end() || found->second.params() == anchor.world_from_keyframe.params()) {
     return std::nullopt;
   }
-  const Pose new_from_old = found->second * anchor.world_from_keyframe.inverse();
+  Pose new_from_old = found->second * anchor.world_from_keyframe.inverse();
   anchor.world_from_keyframe = found->second;
   shape.move(new_from_old);
   if (last_camera) last_camera = new_from_old * *last_camera;

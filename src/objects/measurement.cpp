@@ -97,7 +97,7 @@ std::optional<Vec3> back_project(const Detection& box, double depth, const Sight
   const auto ray = sight.detector().unproject(0.5 * Vec2(box.x1 + box.x2, box.y1 + box.y2));
   if (!ray) return std::nullopt;
   const Pose depth_from_detector = sight.detector_from_depth().inverse();
-  const Vec3 origin = depth_from_detector.translation();
+  const Vec3& origin = depth_from_detector.translation();
   const Vec3 direction = depth_from_detector.so3() * *ray;
   if (direction.z() <= 0) return std::nullopt;
   return origin + direction * (depth - origin.z()) / direction.z();

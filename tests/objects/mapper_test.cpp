@@ -16,10 +16,10 @@ namespace sigmaslam {
 namespace {
 
 constexpr Stamp kFrame = 100 * kMillisecond;
-const Mat3 kReported = Vec3(0.02, 0.01, 0.03).cwiseAbs2().asDiagonal();
+const Mat3 reported = Vec3(0.02, 0.01, 0.03).cwiseAbs2().asDiagonal();
 
 Vec3 draw(Random& random) {
-  return kReported.cwiseSqrt() * Vec3{random.normal(), random.normal(), random.normal()};
+  return reported.cwiseSqrt() * Vec3{random.normal(), random.normal(), random.normal()};
 }
 
 /// Errors that follow a NoiseModel, for a still camera at 10 Hz.
@@ -39,7 +39,7 @@ struct Errors {
 ObservationFrame frame_of(int index, const std::vector<Vec3>& positions,
                           const std::string& label = "chair") {
   ObservationFrame frame{.stamp = index * kFrame, .camera = Vec3(0, -3, 0)};
-  for (const Vec3& position : positions) frame.observations.push_back({position, kReported, label});
+  for (const Vec3& position : positions) frame.observations.push_back({position, reported, label});
   return frame;
 }
 
@@ -108,7 +108,7 @@ TEST(PositionFilter, AgreesWithGeneralisedLeastSquares) {
   std::vector<Fix> fixes;
   fixes.reserve(kCount);
   for (int i = 0; i < kCount; ++i) {
-    fixes.push_back({i * kFrame, Vec3(0.01 * i * i, 0, 0), draw(random), kReported});
+    fixes.push_back({i * kFrame, Vec3(0.01 * i * i, 0, 0), draw(random), reported});
   }
   PositionFilter filter(fixes[0], noise);
   for (int i = 1; i < kCount; ++i) filter.update(fixes[i], noise, 1);
@@ -124,7 +124,7 @@ TEST(PositionFilter, AgreesWithGeneralisedLeastSquares) {
   }
   const Eigen::VectorXd weights = correlation.inverse().rowwise().sum();
   EXPECT_TRUE(filter.position().col(0).isApprox(positions * weights / weights.sum(), 1e-9));
-  EXPECT_TRUE(filter.covariance().isApprox(kReported / weights.sum(), 1e-9));
+  EXPECT_TRUE(filter.covariance().isApprox(reported / weights.sum(), 1e-9));
 }
 
 TEST(NoiseLearner, RecoversScaleWhiteShareAndFading) {
@@ -133,7 +133,7 @@ TEST(NoiseLearner, RecoversScaleWhiteShareAndFading) {
     for (int id = 0; id < 6; ++id) {
       Errors errors{truth, Random(4, id)};
       for (int i = 0; i < 400; ++i) {
-        learner.add(id, {i * kFrame, Vec3::Zero(), Vec3(1e6, 0, 0) + errors.next(), kReported});
+        learner.add(id, {i * kFrame, Vec3::Zero(), Vec3(1e6, 0, 0) + errors.next(), reported});
       }
     }
     const NoiseModel found = learner.model();
@@ -151,7 +151,7 @@ TEST(GatedMapper, DiscountsARepeatedView) {
     mapper->update(frame_of(1, {Vec3(0.03, 0, 0)}));
     EXPECT_NEAR(mapper->objects().at(0).position.x(), 0.03 * weight / (1 + weight), 1e-12);
     mapper->update(frame_of(3, {Vec3::Zero()}));
-    EXPECT_TRUE(mapper->objects().at(0).covariance.isApprox(kReported / (2 + weight)));
+    EXPECT_TRUE(mapper->objects().at(0).covariance.isApprox(reported / (2 + weight)));
   }
 }
 

@@ -15,9 +15,9 @@ namespace {
 
 using test::BoxWorld;
 
-const Vec3 kCentre(0, 0, 0.35);
-const Vec3 kSize(1.2, 0.6, 0.7);
-const Pose kFront = BoxWorld::looking({0.8, -2.4, 1.5}, kCentre);
+const Vec3 table_centre(0, 0, 0.35);
+const Vec3 table_size(1.2, 0.6, 0.7);
+const Pose front_view = BoxWorld::looking({0.8, -2.4, 1.5}, table_centre);
 
 class ObjectMapTest : public testing::Test {
  protected:
@@ -37,7 +37,7 @@ class ObjectMapTest : public testing::Test {
   void walk_round() {
     for (int step = 0; step < 40; ++step) {
       const double angle = step * std::numbers::pi / 20;
-      look(BoxWorld::looking({2.4 * std::cos(angle), 2.4 * std::sin(angle), 1.5}, kCentre));
+      look(BoxWorld::looking({2.4 * std::cos(angle), 2.4 * std::sin(angle), 1.5}, table_centre));
     }
   }
 
@@ -45,8 +45,8 @@ class ObjectMapTest : public testing::Test {
     const std::vector<MapObject> objects = map.confirmed();
     ASSERT_EQ(objects.size(), 1);
     EXPECT_EQ(objects[0].id, 0);
-    EXPECT_LT((objects[0].position - kCentre).norm(), 0.05);
-    EXPECT_LT((objects[0].size - kSize).norm(), 0.12);
+    EXPECT_LT((objects[0].position - table_centre).norm(), 0.05);
+    EXPECT_LT((objects[0].size - table_size).norm(), 0.12);
     EXPECT_GT(objects[0].existence, 0.9);
   }
 
@@ -78,7 +78,7 @@ class ObjectMapTest : public testing::Test {
     return 2.0 * static_cast<double>(found) / static_cast<double>(16 + objects.size());
   }
 
-  BoxWorld world{.boxes = {{"table", kCentre, kSize}}};
+  BoxWorld world{.boxes = {{"table", table_centre, table_size}}};
   ObjectMap map{world.rig, {}};
   Random random{1};
   Stamp stamp = 0;
@@ -104,7 +104,7 @@ TEST_F(ObjectMapTest, MapsBoxesFromAnotherLensAndPlace) {
 }
 
 TEST_F(ObjectMapTest, TheUnseenSideWidensTheCovariance) {
-  look(BoxWorld::looking({0, -2.5, 0.4}, kCentre), 10);
+  look(BoxWorld::looking({0, -2.5, 0.4}, table_centre), 10);
   const MapObject table = map.confirmed().at(0);
   EXPECT_GT(table.covariance(1, 1), 4 * table.covariance(0, 0));
   EXPECT_LT(std::abs(table.position.y()), 2 * std::sqrt(table.covariance(1, 1)));
@@ -120,20 +120,20 @@ TEST_F(ObjectMapTest, ExistenceHoldsOutOfViewAndBehindAWall) {
   for (const char* method : {"bpda", "euclidean-correlated"}) {
     map = ObjectMap(world.rig, {.method = method});
     world.boxes.resize(1);
-    look(kFront, 10);
+    look(front_view, 10);
     const double before = map.confirmed().at(0).existence;
     stamp += 60 * kSecond;
     look(BoxWorld::looking({0, -2, 1}, {0, -5, 0}), 10);
     world.boxes.push_back({"", {0, -1.2, 1}, {5, 0.1, 2}});
-    look(kFront, 10);
+    look(front_view, 10);
     EXPECT_EQ(map.confirmed().at(0).existence, before) << method;
   }
 }
 
 TEST_F(ObjectMapTest, ARemovedObjectGoesAndComesBackUnderItsId) {
-  look(kFront, 10);
+  look(front_view, 10);
   const auto boxes = std::exchange(world.boxes, {});
-  look(kFront, 12);
+  look(front_view, 12);
   EXPECT_TRUE(map.confirmed().empty());
   world.boxes = boxes;
   walk_round();
@@ -142,12 +142,12 @@ TEST_F(ObjectMapTest, ARemovedObjectGoesAndComesBackUnderItsId) {
 
 TEST_F(ObjectMapTest, APushedObjectIsFoundInItsNewPlace) {
   world.boxes[0].centre.y() += 0.7;
-  look(kFront, 10);
-  world.boxes[0].centre = kCentre;
+  look(front_view, 10);
+  world.boxes[0].centre = table_centre;
   walk_round();
   const std::vector<MapObject> objects = map.confirmed();
   ASSERT_EQ(objects.size(), 1);
-  EXPECT_LT((objects[0].position - kCentre).norm(), 0.1);
+  EXPECT_LT((objects[0].position - table_centre).norm(), 0.1);
 }
 
 TEST_F(ObjectMapTest, AWalkingPersonLeavesNoRow) {
@@ -166,7 +166,7 @@ TEST_F(ObjectMapTest, ObjectsFollowTheirKeyframes) {
   const Pose move(Rotation::rotZ(0.5), Vec3(30, -2, 1));
   for (const char* method : {"bpda", "mahalanobis-correlated"}) {
     map = ObjectMap(world.rig, {.method = method});
-    look(kFront, 10);
+    look(front_view, 10);
     const MapObject before = map.confirmed().at(0);
     map.move_anchors({{0, move}, {7, Pose()}});
     const MapObject after = map.confirmed().at(0);
