@@ -24,7 +24,7 @@ constexpr double kDegree = std::numbers::pi / 180;
 KeyframeRecord record_of(const Rig& rig, const Frame& frame) {
   constexpr double kDisparitySigma = 0.25;  // px
   const Mounting mounting(rig);
-  Tracker tracker(rig, 240);
+  Tracker tracker(rig, 240, 0);
   tracker.set_frame(frame);
   const KeyframeSightings made = tracker.make_keyframe(mounting.viewpoints(Pose()), {});
   const auto& cameras = mounting.imu_from_cameras;
