@@ -1,5 +1,7 @@
 #include "adjustment/archive.h"
 
+#include <algorithm>
+
 namespace sigmaslam {
 
 void Archive::add(RetiredKeyframe retired) {
@@ -12,6 +14,16 @@ void Archive::add(RetiredKeyframe retired) {
   entry.sightings = std::move(retired.sightings);
   entry.sightings.shrink_to_fit();
   for (const MapPoint& landmark : retired.landmarks) landmarks[landmark.id] = {id, landmark.point};
+}
+
+void Archive::add(const LoopSighting& seen) {
+  const auto entry = keyframes.find(seen.keyframe);
+  if (entry == keyframes.end()) return;
+  std::vector<Sighting>& sightings = entry->second.sightings;
+  if (std::ranges::find(sightings, seen.sighting.landmark, &Sighting::landmark) ==
+      sightings.end()) {
+    sightings.push_back(seen.sighting);
+  }
 }
 
 }  // namespace sigmaslam

@@ -25,6 +25,9 @@ struct Archive {
 
   void add(RetiredKeyframe retired);
 
+  /// Once its keyframe has retired.
+  void add(const LoopSighting& seen);
+
   std::map<KeyframeId, Entry> keyframes;
   std::map<LandmarkId, Point> landmarks;
   std::map<int, Mounting> mountings;  // each piece's last

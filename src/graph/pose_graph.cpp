@@ -29,12 +29,14 @@ void PoseGraph::follow(KeyframePoses odom_poses, std::span<const KeyframeLink> n
     link_of_[link.keyframe] = static_cast<int>(links_.size());
     links_.push_back(link);
     const Vec6 variances = link.covariance.diagonal();
-    log_variance_sum_ += Eigen::Array2d(variances.head<3>().mean(), variances.tail<3>().mean()).log();
+    log_variance_sum_ +=
+        Eigen::Array2d(variances.head<3>().mean(), variances.tail<3>().mean()).log();
   }
 
   // The window's keyframes have no links yet. A chain of typical ones stands in, so that a
   // correction bends smoothly through them.
-  const Eigen::Array2d typical = (log_variance_sum_ / std::max(1.0, static_cast<double>(links_.size()))).exp();
+  const Eigen::Array2d typical =
+      (log_variance_sum_ / std::max(1.0, static_cast<double>(links_.size()))).exp();
   Vec6 variances;
   variances << Vec3::Constant(typical[0]), Vec3::Constant(typical[1]);
   window_links_.clear();

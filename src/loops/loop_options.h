@@ -10,7 +10,8 @@ struct LoopOptions {
 
   void declare(OptionTable& table) {
     table.add("enabled", enabled,
-              "Close loops, and join the pieces of a lost track. `--no-loops` turns this off.");
+              "Close loops, join the pieces of a lost track, and adjust the whole run at its end. "
+              "`--no-loops` turns this off.");
     table.add("place_spacing", place_spacing, {0.05, 1}, "rad",
               "How far the view moves before a new place is remembered. More saves memory.");
   }

@@ -1,3 +1,4 @@
+#include "adjustment/adjustment.h"
 #include "loops/loop_closer.h"
 #include "odometry/odometry.h"
 #include "pipeline/job.h"
@@ -17,7 +18,7 @@ class EstimatedPoses : public PoseSource {
 
   Estimate locate(const Frame& frame) override {
     const Estimate estimate = clock_.time("odometry", [&] { return odometry_.process(frame); });
-    odometry_.take_retired();
+    archive(odometry_.take_retired());
     if (const auto& keyframe = odometry_.last_keyframe()) {
       if (keyframe->piece > std::ssize(piece_ends_)) {
         piece_ends_[keyframe->id - 1] = odom_poses().at(keyframe->id - 1);
@@ -28,23 +29,31 @@ class EstimatedPoses : public PoseSource {
   }
 
   [[nodiscard]] KeyframePoses keyframe_poses() const override {
-    return correction_.apply(odom_poses());
+    return adjusted_ ? *adjusted_ : correction_.apply(odom_poses());
   }
 
   void finish(RunResult& result) override {
+    result.rig = odometry_.refined_rig();
     if (loops_) {
       loop_job_.wait();
-      const StageClock::Lap lap(clock_, "loops");
-      loops_->finish();
+      clock_.time("loops", [&] { loops_->finish(); });
       correction_ = loops_->correction();
       result.loops = loops_->loop_count();
+      archive(odometry_.recent_keyframes());
+      for (const LoopSighting& seen : loops_->sightings()) archive_.add(seen);
+      adjusted_ =
+          clock_.time("adjustment", [&] { return adjust(result.rig, archive_, keyframe_poses()); });
     }
-    result.rig = odometry_.refined_rig();
     result.trajectory = odometry_.trajectory(keyframe_poses());
     result.keyframes = keyframe_poses().size();
   }
 
  private:
+  void archive(std::vector<RetiredKeyframe> keyframes) {
+    if (!loops_) return;
+    for (RetiredKeyframe& keyframe : keyframes) archive_.add(std::move(keyframe));
+  }
+
   /// A lost piece stays where it ended: hung on the next, it would tilt while that finds gravity.
   [[nodiscard]] KeyframePoses odom_poses() const {
     KeyframePoses poses = odometry_.window_poses();
@@ -56,6 +65,7 @@ class EstimatedPoses : public PoseSource {
   void look_for_loop(const Frame& frame, const Estimate& estimate) {
     std::vector<KeyframeLink> links = odometry_.take_links();
     if (!loops_) return;
+    archive_.links.insert(archive_.links.end(), links.begin(), links.end());
     loop_job_.wait();
     correction_ = loops_->correction();
     const auto news = std::make_shared<KeyframeNews>(
@@ -68,6 +78,8 @@ class EstimatedPoses : public PoseSource {
   KeyframePoses piece_ends_;  // the last keyframe of each lost piece
   std::optional<LoopCloser> loops_;
   Correction correction_;
+  Archive archive_;
+  std::optional<KeyframePoses> adjusted_;
   Job loop_job_;  // last, so that it ends before what it uses
 };
 

@@ -28,7 +28,8 @@ void DescriptorIndex::add(const Descriptor& descriptor) {
     Tree& tree = trees_[i];
     const int node = tree.descend(descriptor);
     Leaf& leaf = tree.leaves[tree.nodes[node].below];
-    if (leaf.count == kLeafSize) --leaf.count;  // it could not be split: so common a look says little
+    if (leaf.count == kLeafSize)
+      --leaf.count;  // it could not be split: so common a look says little
     leaf.entries[leaf.count++] = entry;
     if (leaf.count == kLeafSize) split(i, node);
   }

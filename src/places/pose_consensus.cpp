@@ -20,7 +20,8 @@ Pose frame_of(const Mat3& corners) {
 }
 
 /// Slides three points along their rays until they form the old triangle, by Newton's method.
-/// A place is only recognised from near where it was seen, so the old ranges lead to the right root.
+/// A place is only recognised from near where it was seen, so the old ranges lead to the right
+/// root.
 std::optional<Pose> solve_three_points(const Triple& triple) {
   constexpr int kIterations = 10;
   constexpr double kTolerance = 1e-3;  // of the ranges

@@ -12,8 +12,8 @@ namespace {
 constexpr int kFewestPairs = 7;
 constexpr int kFewestSightings = 20;
 constexpr double kLeastShareFound = 0.25;  // of the landmarks that should be in view
-constexpr double kCornerSigma = 1;   // px
-constexpr double kPatchSigma = 0.1;  // px, beyond what the patch's misfit shows
+constexpr double kCornerSigma = 1;         // px
+constexpr double kPatchSigma = 0.1;        // px, beyond what the patch's misfit shows
 
 std::vector<MapPoint> landmarks_of(const Place& place, std::span<const Viewpoint> views) {
   std::vector<MapPoint> landmarks;
@@ -48,8 +48,9 @@ std::vector<PointMatch> match_descriptors(const Place& place, std::span<const Ma
     }
     if (least > kLargestDistance) continue;
     const Mat2 covariance = kCornerSigma * kCornerSigma * Mat2::Identity();
-    ranked.push_back({256 * least / (rival + 1),
-                      {&landmarks[i], Measurement::of_pixel(best->camera, best->pixel, covariance)}});
+    ranked.push_back(
+        {256 * least / (rival + 1),
+         {&landmarks[i], Measurement::of_pixel(best->camera, best->pixel, covariance)}});
   }
   std::ranges::stable_sort(ranked, {}, &std::pair<int, PointMatch>::first);
   std::vector<PointMatch> matches(ranked.size());
@@ -140,7 +141,7 @@ Mat6 with_shared_errors(const UncertainPose& pose) {
   constexpr double kInflation = 2;       // of sigma
   constexpr double kScaleSigma = 0.005;  // of the place's size
   constexpr double kShiftSigma = 0.002;  // m
-  constexpr double kTurnSigma = 0.001;  // rad
+  constexpr double kTurnSigma = 0.001;   // rad
   const Vec3 stretch = kScaleSigma * pose.world_from_imu.translation();
   Mat6 covariance = kInflation * kInflation * pose.covariance;
   covariance.topLeftCorner<3, 3>() += stretch * stretch.transpose();
