@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <memory>
+#include <opencv2/core/utility.hpp>
 
 #include "io/recording.h"
 #include "sim/simulation.h"
@@ -12,12 +12,14 @@ namespace sigmaslam::test {
 class Footage {
  public:
   explicit Footage(const SimOptions& options, const std::optional<Rig>& rig = std::nullopt)
-      : simulation(options, rig) {}
+      : simulation(options, rig) {
+    cv::setNumThreads(0);  // as the program does; its idle threads spin
+  }
 
   std::vector<View> views(std::size_t index) {
-    auto& views = frames_[std::min(index, simulation.frame_stamps().size() - 1)];
-    if (views.empty())
-      views = simulation.render(std::min(index, simulation.frame_stamps().size() - 1)).frame.views;
+    index = std::min(index, simulation.frame_stamps().size() - 1);
+    auto& views = frames_[index];
+    if (views.empty()) views = simulation.render(index).frame.views;
     return views;
   }
 

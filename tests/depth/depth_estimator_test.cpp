@@ -79,8 +79,8 @@ TEST(StereoMatcher, DistrustsBlankAndOverexposedAreas) {
   }
 }
 
-// The scene is the textured plane kNormal . p = kDistance, in the body's frame.
-const Vec3 kNormal = Vec3(0.15, -0.1, 1).normalized();
+// The scene is the textured plane normal() . p = kDistance, in the body's frame.
+Vec3 normal() { return Vec3(0.15, -0.1, 1).normalized(); }
 constexpr double kDistance = 1.5;
 
 View photograph(const RigCamera& camera) {
@@ -89,9 +89,9 @@ View photograph(const RigCamera& camera) {
   view.grey = draw(view.depth.cols, view.depth.rows, [&](int x, int y) {
     const Vec3 ray = camera.model.unproject({x, y}).value_or(-Vec3::UnitZ());
     const Vec3 direction = camera.body_from_camera.so3() * ray;
-    if (kNormal.dot(direction) < 0.05) return 0.0;
+    if (normal().dot(direction) < 0.05) return 0.0;
     const Vec3& origin = camera.body_from_camera.translation();
-    const double range = (kDistance - kNormal.dot(origin)) / kNormal.dot(direction);
+    const double range = (kDistance - normal().dot(origin)) / normal().dot(direction);
     view.depth(y, x) = range * ray.z();
     const Vec3 point = 70 * (origin + range * direction);
     return texture(point.x(), point.y());
@@ -114,7 +114,7 @@ void expect_plane(const DepthImage& image, double least_coverage, double most_er
       if (image.depth(y, x) == 0) continue;
       const Vec3 point =
           image.body_from_camera * image.camera.back_project({x, y}, image.depth(y, x));
-      const double off = std::abs(kNormal.dot(point) - kDistance);
+      const double off = std::abs(normal().dot(point) - kDistance);
       ++known;
       error += off;
       within += off < 2 * image.sigma(y, x) ? 1 : 0;
@@ -127,7 +127,7 @@ void expect_plane(const DepthImage& image, double least_coverage, double most_er
   EXPECT_EQ(image.colour.size(), image.depth.size());
 }
 
-const Pinhole kIntrinsics{320, 240, 190, 192, 163, 117};
+constexpr Pinhole kIntrinsics{320, 240, 190, 192, 163, 117};
 
 Rig stereo_rig(const Camera& model, const Vec3& baseline) {
   return {.cameras = {{"a", model, Pose(Rotation::rotY(0.03), Vec3(0.2, 0, 0.1))},
