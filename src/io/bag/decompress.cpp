@@ -130,8 +130,12 @@ Compression compression_named(std::string_view name) {
 std::string decompress(Compression compression, std::string_view packed, std::size_t max_bytes) {
   if (compression == Compression::kBzip2) return decode<Bzip2>(packed, max_bytes);
   if (compression == Compression::kLz4) return decode<Lz4>(packed, max_bytes);
-  if (compression == Compression::kZstd) return decode<Zstd>(packed, max_bytes);
-  return std::string(packed);
+  if (compression == Compression::kNone) return std::string(packed);
+  // Frames usually state their size, which spares a single message a buffer that is far too large.
+  const bool one_frame =
+      ZSTD_findFrameCompressedSize(packed.data(), packed.size()) == packed.size();
+  const std::size_t stated = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  return decode<Zstd>(packed, one_frame ? std::min(stated, max_bytes) : max_bytes);
 }
 
 void decompress_zstd_file(const InputFile& packed, const std::filesystem::path& unpacked) {
