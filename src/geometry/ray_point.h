@@ -16,6 +16,10 @@ struct RayPoint {
     return axes.col(2) + inverse_distance * (origin - place);
   }
 
+  [[nodiscard]] double inverse_range_from(const Vec3& place) const {
+    return inverse_distance / seen_from(place).norm();
+  }
+
   [[nodiscard]] Mat3 seen_from_jacobian(const Vec3& place) const {
     Mat3 jacobian = axes;
     jacobian.col(2) = origin - place;

@@ -50,6 +50,7 @@ Piece::Tracked Piece::search(const UncertainPose& predicted, double sigma) {
 
 Piece::Tracked Piece::track(const UncertainPose& predicted) {
   constexpr double kWidestSigma = 16;  // px
+  constexpr double kSureSigma = 2;     // px: only an IMU predicts so well, whatever moves in view
   const double sigma = pixel_sigma(predicted.covariance);
   Tracked best = search(predicted, sigma);
   if (best.matches.size() < tracker_.track_count() / 3 && sigma < kWidestSigma / 2) {
@@ -57,7 +58,8 @@ Piece::Tracked Piece::track(const UncertainPose& predicted) {
     if (wider.matches.size() > best.matches.size()) best = std::move(wider);
   }
   if (best.matches.size() < kFewestMatches / 2) return {predicted};
-  tracker_.remember(window_.mounting().viewpoints(best.pose.world_from_imu), best.matches);
+  tracker_.remember(window_.mounting().viewpoints(best.pose.world_from_imu), window_.noise_scale(),
+                    sigma < kSureSigma);
   return best;
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/quantile.h"
+#include "solver/view_residual.h"
 
 namespace sigmaslam {
 namespace {
@@ -16,12 +17,14 @@ int level_for(double sigma) {
 }
 
 /// What the patch's own misfit cannot show: an error of the lens model, or a surface that bends.
-double pixel_sigma_floor() { return 0.15; }
+constexpr double kSigmaFloor = 0.15;  // px
+
+Mat2 pixel_covariance(const PatchMatch& match) {
+  return match.covariance + std::pow(kSigmaFloor * match.scale, 2) * Mat2::Identity();
+}
 
 Measurement measure(int camera, const PatchMatch& match) {
-  const double floor = pixel_sigma_floor() * match.scale;
-  return Measurement::of_pixel(camera, match.pixel,
-                               1 * match.covariance + floor * floor * Mat2::Identity());
+  return Measurement::of_pixel(camera, match.pixel, pixel_covariance(match));
 }
 
 }  // namespace
@@ -82,7 +85,9 @@ std::optional<Match> Tracker::find(const Known& known, const Viewpoint& view, in
   const auto match =
       known.look.find(pyramid(camera), expected->pixel, level_for(spread), *expected);
   if (!match) return std::nullopt;
-  return Match{{known.point, measure(camera, *match)}, *expected, *match};
+  Measurement measurement = measure(camera, *match);
+  measurement.whitener /= known.doubt;
+  return Match{{known.point, measurement}, *expected, *match};
 }
 
 Tracker::Matches Tracker::follow(Views views, double sigma, std::size_t most) {
@@ -94,18 +99,27 @@ Tracker::Matches Tracker::follow(Views views, double sigma, std::size_t most) {
                       track.range_change);
     if (match) found.push_back(*match);
   }
-  return found;
+  return followed_ = found;
 }
 
-void Tracker::remember(Views views, const Matches& found) {
-  for (const Match& match : found) {
-    const auto expected =
-        known_.at(match.id()).look.expect(views[match.camera()], match.point.landmark->point);
+void Tracker::remember(Views views, double noise_scale, bool is_pose_sure) {
+  for (const Match& match : followed_) {
+    const Known& known = known_.at(match.id());
+    const auto expected = known.look.expect(views[match.camera()], known.point->point);
     if (!expected) continue;
+    const Vec2 error = match.patch.pixel - expected->pixel;
+    const Mat2 spread = noise_scale * noise_scale * pixel_covariance(match.patch) +
+                        expected->by_point * known.point->covariance *
+                            expected->by_point.transpose() / (known.doubt * known.doubt);
+    constexpr double kLeastMove = 2;  // px; less is the usual fate of a poor corner
+    if (is_pose_sure && error.norm() > kLeastMove &&
+        (whitener_of(spread) * error).squaredNorm() > kOutlierSquaredError)
+      movers_.note(frame_->stamp, *known.point);
+
     const Vec2 along = expected->by_point.col(2);
     const double variance = match.point.landmark->covariance(2, 2);
     std::ranges::lower_bound(tracks_, match.id(), {}, &Track::landmark)->range_change =
-        variance * along.dot(match.patch.pixel - expected->pixel) /
+        variance * along.dot(error) /
         (variance * along.squaredNorm() + match.patch.covariance.trace() + 0.1);
   }
 }
@@ -179,7 +193,7 @@ KeyframeSightings Tracker::make_keyframe(Views views, const Matches& found) {
     Known& known = known_.at(match.id());
     known.misses = 0;
     known.look.learn_slant(match.expected, match.patch);
-    made.sightings.push_back({match.id(), match.point.measurement});
+    made.sightings.push_back({match.id(), measure(camera, match.patch)});
     if (const auto range = sensed_range(views[camera], camera, match.patch.pixel)) {
       made.sightings.push_back({match.id(), *range});
     }
@@ -188,8 +202,7 @@ KeyframeSightings Tracker::make_keyframe(Views views, const Matches& found) {
     if (++crowding[{camera, grids_[camera].cell_of(match.patch.pixel)}] <= kMostInACell) {
       tracks_.push_back({match.id(), camera, match.patch.pixel});
     }
-    const RayPoint& point = known.point->point;
-    inverse_ranges.push_back(point.inverse_distance / point.seen_from(views[camera].centre).norm());
+    inverse_ranges.push_back(known.point->point.inverse_range_from(views[camera].centre));
   }
   std::ranges::sort(tracks_, {}, &Track::landmark);
   if (inverse_ranges.size() >= 10) {
@@ -202,7 +215,31 @@ KeyframeSightings Tracker::make_keyframe(Views views, const Matches& found) {
       spawn(views, camera, corner, made);
     }
   }
+  doubt_movers(views, made);
   return made;
+}
+
+void Tracker::doubt_movers(Views views, KeyframeSightings& made) {
+  constexpr double kDoubt = 20;
+  constexpr double kReach = 3;  // cells
+  movers_.forget_old(frame_->stamp);
+  for (const MapPoint& landmark : made.new_landmarks)
+    known_.at(landmark.id).point = &landmark;  // until set_map()
+  for (int camera = 0; camera < std::ssize(views); ++camera) {
+    std::vector<Known*> tracked;
+    std::vector<Movers::Spot> spots;
+    for (const Track& track : tracks_) {
+      if (track.camera != camera) continue;
+      tracked.push_back(&known_.at(track.landmark));
+      spots.push_back(
+          {track.pixel, tracked.back()->point->point.inverse_range_from(views[camera].centre)});
+    }
+    const std::vector<bool> moves =
+        movers_.judge(views[camera], spots, kReach * grids_[camera].side());
+    for (std::size_t i = 0; i < tracked.size(); ++i) tracked[i]->doubt = moves[i] ? kDoubt : 1;
+  }
+  for (Sighting& sighting : made.sightings)
+    sighting.measurement.whitener /= known_.at(sighting.landmark).doubt;
 }
 
 void Tracker::spawn(Views views, int camera, const Vec2& pixel, KeyframeSightings& made) {
@@ -213,7 +250,7 @@ void Tracker::spawn(Views views, int camera, const Vec2& pixel, KeyframeSighting
   RayPoint point{host.centre, axes_along(host.camera_from_world.transpose() * *ray),
                  typical_inverse_range_};
   const Look look(pyramid(camera), host, pixel, point);
-  const double variance = std::pow(pixel_sigma_floor() * 1.2, 2);
+  const double variance = 1.5 * kSigmaFloor * kSigmaFloor;
   made.sightings.push_back({id, Measurement::of_pixel(camera, pixel, variance * Mat2::Identity())});
 
   const std::size_t before = made.sightings.size();

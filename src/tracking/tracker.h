@@ -9,6 +9,7 @@
 #include "geometry/rig.h"
 #include "solver/pose_fit.h"
 #include "tracking/look.h"
+#include "tracking/movers.h"
 #include "vision/corners.h"
 
 namespace sigmaslam {
@@ -49,8 +50,9 @@ class Tracker {
   /// wrong by `sigma` pixels.
   Matches follow(Views views, double sigma, std::size_t most);
 
-  /// Notes where `found` lay, to guide follow() while a landmark's range is still vague.
-  void remember(Views views, const Matches& found);
+  /// Once the frame's pose is known, notes where the last follow()'s matches lay: to guide the next
+  /// while a landmark's range is still vague, and, if the pose is sure, to learn what moves.
+  void remember(Views views, double noise_scale, bool is_pose_sure);
 
   /// How far most of `found` have moved since the last keyframe at most, px.
   [[nodiscard]] double flow(const Matches& found) const;
@@ -77,7 +79,8 @@ class Tracker {
   struct Known {
     Look look;
     const MapPoint* point = nullptr;
-    int misses = 0;  // searches that failed since it was last found
+    double doubt = 1;  // times the sigma of its measurements
+    int misses = 0;    // searches that failed since it was last found
   };
 
   struct Track {
@@ -90,6 +93,7 @@ class Tracker {
   const Pyramid& pyramid(int camera);
   std::optional<Match> find(const Known& known, const Viewpoint& view, int camera, double sigma,
                             double range_change = 0);
+  void doubt_movers(Views views, KeyframeSightings& made);
   void spawn(Views views, int camera, const Vec2& pixel, KeyframeSightings& made);
   [[nodiscard]] std::optional<Measurement> sensed_range(const Viewpoint& view, int camera,
                                                         const Vec2& pixel) const;
@@ -103,6 +107,8 @@ class Tracker {
   std::vector<MapPoint> points_;
   std::map<LandmarkId, Known> known_;
   std::vector<Track> tracks_;  // in order of id
+  Matches followed_;
+  Movers movers_;
   LandmarkId next_id_;
   double typical_inverse_range_ = 0.3;
 };

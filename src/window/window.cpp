@@ -130,7 +130,7 @@ void Window::read_covariance() {
 void Window::learn_noise_scale() {
   constexpr std::size_t kFewestObservations = 5;  // a point with fewer fits its own noise
   constexpr std::size_t kFewestErrors = 20;
-  constexpr double kMedian = 0.6;  // chi-square's is 1.39; errors that persist need the margin
+  constexpr double kMedian = 0.5;  // chi-square's is 1.39; errors that persist need the margin
   constexpr double kRate = 0.1;
   std::vector<double> errors;
   for (const auto& [id, landmark] : awake_) {

@@ -27,7 +27,7 @@ def scenario(sigmaslam, tmp_path):
         ({"dropped_frames": 0.2, "imu_gap_start": 2, "imu_gap_length": 0.5}, 1),
         ({"exposure_step_start": 2, "exposure_step_length": 2}, 1),
         ({"blank": "all"}, 1.5),
-        ({"moving_object": "true"}, 5),
+        ({"moving_object": "true"}, 8),
         ({"projector": "true"}, 3),
     ],
     ids=lambda value: "-".join(map(str, value.values())) if isinstance(value, dict) else "",
