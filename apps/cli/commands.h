@@ -13,6 +13,7 @@ Command check_command();
 Command objects_command();
 
 Command eval_command();
+Command eval_mesh_command();
 Command eval_objects_command();
 
 Command simulate_command();

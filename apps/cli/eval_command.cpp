@@ -112,6 +112,7 @@ Command eval_command() {
   command.help = "Score a result against the truth; a trajectory, unless a subcommand is named";
   command.subcommands.push_back(eval_trajectory_command());
   command.subcommands.push_back(eval_depth_command());
+  command.subcommands.push_back(eval_mesh_command());
   command.subcommands.push_back(eval_objects_command());
   return command;
 }

@@ -9,6 +9,7 @@
 #include "data/floor_grid.h"
 #include "data/map_object.h"
 #include "data/mesh.h"
+#include "data/octree.h"
 #include "data/trajectory.h"
 #include "geometry/rig.h"
 
@@ -32,6 +33,7 @@ struct RunResult {
   Trajectory trajectory;         // final
   std::optional<Mesh> mesh;
   std::optional<FloorGrid> grid;
+  std::optional<Octree> octree;
   std::optional<std::vector<MapObject>> objects;
 
   std::size_t imu_samples = 0;

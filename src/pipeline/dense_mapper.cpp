@@ -1,6 +1,7 @@
 #include "pipeline/dense_mapper.h"
 
 #include "volume/meshing.h"
+#include "volume/octree.h"
 
 namespace sigmaslam {
 
@@ -83,6 +84,11 @@ void DenseMapper::finish(const KeyframePoses& final_poses, RunResult& result) {
   FloorPlan plan = make_floor_plan(volume, result.up, obstacle_band_);
   result.grid = std::move(plan.grid);
   if (!result.grid) result.warnings.push_back("there is no 2D grid: " + plan.reason);
+  result.octree = make_octree(volume);
+  if (!result.octree) {
+    result.warnings.emplace_back(
+        "there is no OctoMap: the map lies over 32,768 voxels from the origin");
+  }
 }
 
 }  // namespace sigmaslam

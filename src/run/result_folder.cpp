@@ -1,7 +1,9 @@
 #include "run/result_folder.h"
 
 #include "io/calibration.h"
+#include "io/glb.h"
 #include "io/nav2.h"
+#include "io/octomap.h"
 #include "io/ply.h"
 #include "io/trajectory_file.h"
 #include "report/result_files.h"
@@ -10,8 +12,8 @@ namespace sigmaslam {
 
 ResultFolder::ResultFolder(const std::filesystem::path& folder)
     : folder_(folder, {"trajectory.tum", "trajectory_causal.tum", "covariance.csv", "mesh.ply",
-                       "map.yaml", "map.pgm", "objects.json", "refined_camchain.yaml",
-                       "report.html", "summary.json"}) {}
+                       "mesh.glb", "map.bt", "map.yaml", "map.pgm", "objects.json",
+                       "refined_camchain.yaml", "report.html", "summary.json"}) {}
 
 void ResultFolder::save(const RunResult& result) const {
   Trajectory causal;
@@ -21,7 +23,11 @@ void ResultFolder::save(const RunResult& result) const {
   folder_.write("trajectory.tum", format_tum(result.trajectory));
   folder_.write("trajectory_causal.tum", format_tum(causal));
   folder_.write("covariance.csv", covariance_csv(result.causal));
-  if (result.mesh) folder_.write("mesh.ply", ply_bytes(*result.mesh));
+  if (result.mesh) {
+    folder_.write("mesh.ply", ply_bytes(*result.mesh));
+    folder_.write("mesh.glb", glb_bytes(*result.mesh, result.up));
+  }
+  if (result.octree) folder_.write("map.bt", octomap_bytes(*result.octree));
   if (result.grid) {
     folder_.write("map.yaml", nav2_yaml(*result.grid));
     folder_.write("map.pgm", nav2_pgm(*result.grid));

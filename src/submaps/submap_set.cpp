@@ -1,13 +1,11 @@
 #include "submaps/submap_set.h"
 
 #include "base/error.h"
-#include "volume/integration.h"
 #include "volume/meshing.h"
 
 namespace sigmaslam {
 namespace {
 
-constexpr double kMaxDistance = 1e7;    // m from the origin; voxel indices fit an int
 constexpr float kMaxFusedWeight = 255;  // all that a cell can hold
 
 }  // namespace
@@ -20,70 +18,67 @@ SubmapSet::SubmapSet(const MapOptions& options) : options_(options) {
 
 void SubmapSet::integrate(const DepthImage& image, const Estimate& estimate) {
   const Pose world_from_camera = estimate.world_from_body * image.body_from_camera;
-  if (!(world_from_camera.translation().norm() < kMaxDistance)) {
-    throw InputError(fmt::format("the pose at {} s lies over {:.0f} km from the origin",
-                                 format_seconds(image.stamp), kMaxDistance / 1000));
+  if (!is_mappable(world_from_camera.translation())) {
+    throw InputError(fmt::format(
+        "the pose at {} s lies over {:.0f} km from the origin; subtract an offset from the poses",
+        format_seconds(image.stamp), kMaxCoordinate / 1000));
   }
-  if (!submaps_.empty()) {
-    Submap& current = submaps_.back();
-    const Pose pose = current.world_from_volume.inverse() * world_from_camera;
-    current.path += (pose.translation() - last_position_).norm();
-    // An empty submap would be left at once by every view.
-    const bool view_left =
-        !current.volume.chunks().empty() &&
-        view_overlap(image, pose, options_.volume.max_range, current.volume) < options_.min_overlap;
-    if (view_left || current.path > options_.max_path) start_submap(estimate);
-  } else {
+  if (submaps_.empty() || submaps_.back().path_to(world_from_camera) > options_.max_path ||
+      submaps_.back().overlap(image, world_from_camera) < options_.min_overlap) {
     start_submap(estimate);
   }
-  Submap& current = submaps_.back();
-  const Pose volume_from_camera = current.world_from_volume.inverse() * world_from_camera;
-  sigmaslam::integrate(image, volume_from_camera, options_.volume, current.volume);
-  last_position_ = volume_from_camera.translation();
+  submaps_.back().integrate(image, world_from_camera);
+  keep_to_budget();
 }
 
 void SubmapSet::start_submap(const Estimate& estimate) {
-  if (!submaps_.empty()) submaps_.back().volume.compact();
+  if (!submaps_.empty()) submaps_.back().finish();
   // The submap before last has had time for a loop closure to move it.
-  if (submaps_.size() >= 2) merge_revisit(submaps_.size() - 2);
-  submaps_.push_back({estimate.keyframe, estimate.world_from_keyframe.inverse(), Pose(),
-                      Volume(options_.volume.voxel_size)});
+  if (submaps_.size() >= 2) merge_revisit(std::prev(submaps_.end(), 2));
+  submaps_.emplace_back(estimate, options_.volume);
 }
 
-void SubmapSet::merge_revisit(std::size_t index) {
-  const Submap& newer = submaps_[index];
-  for (std::size_t i = 0; i < index; ++i) {
-    Submap& older = submaps_[i];
+void SubmapSet::merge_revisit(std::list<Submap>::iterator newer) {
+  for (auto older = submaps_.begin(); older != newer; ++older) {
     // Only near anchors: merges must not chain a long way into one rigid piece.
-    const double distance = (newer.anchor_position() - older.anchor_position()).norm();
-    if (distance > options_.max_path / 2 || !repeats(newer, older)) continue;
-    const PlacedVolume source{&newer.volume,
-                              older.world_from_volume.inverse() * newer.world_from_volume};
-    fuse({&source, 1}, options_.volume.max_weight, older.volume);
-    submaps_.erase(submaps_.begin() + index);
+    const double distance = (newer->anchor_position() - older->anchor_position()).norm();
+    if (distance > options_.max_path / 2 || !older->is_repeated_by(*newer)) continue;
+    older->absorb(*newer);
+    submaps_.splice(submaps_.erase(newer), submaps_, older);
     return;
   }
 }
 
-void SubmapSet::move_anchors(const KeyframePoses& poses) {
-  for (Submap& submap : submaps_) {
-    const auto found = poses.find(submap.anchor);
-    if (found != poses.end()) submap.world_from_volume = found->second * submap.anchor_from_volume;
+void SubmapSet::keep_to_budget() {
+  const std::size_t budget = static_cast<std::size_t>(options_.memory_budget) << 20;
+  std::size_t resident = resident_bytes();
+  for (auto oldest = submaps_.begin(); resident > budget && &*oldest != &submaps_.back();
+       ++oldest) {
+    resident -= oldest->resident_bytes();
+    oldest->page_out();
   }
 }
 
-std::size_t SubmapSet::bytes() const {
+void SubmapSet::move_anchors(const KeyframePoses& poses) {
+  for (Submap& submap : submaps_) submap.move_anchor(poses);
+}
+
+std::size_t SubmapSet::resident_bytes() const {
   std::size_t sum = 0;
-  for (const Submap& submap : submaps_) sum += submap.volume.bytes();
+  for (const Submap& submap : submaps_) sum += submap.resident_bytes();
   return sum;
 }
 
 Volume SubmapSet::fused() const {
   std::vector<PlacedVolume> sources;
   sources.reserve(submaps_.size());
-  for (const Submap& submap : submaps_) sources.push_back(submap.placed());
+  for (const Submap& submap : submaps_) {
+    sources.push_back({&submap.volume(), submap.volume_from_world()});
+  }
   Volume world(options_.volume.voxel_size);
-  fuse(sources, kMaxFusedWeight, world);
+  fuse(sources, kMaxFusedWeight, world, [&] {
+    for (const Submap& submap : submaps_) submap.evict();
+  });
   return world;
 }
 

@@ -1,14 +1,21 @@
 #pragma once
 
-#include <vector>
+#include <list>
 
 #include "data/mesh.h"
+#include "submaps/distance_field.h"
 #include "submaps/map_options.h"
 #include "submaps/submap.h"
 
 namespace sigmaslam {
 
-/// The dense map: occupancy submaps that hang on keyframes.
+struct RayStop {
+  Occupancy occupancy = Occupancy::kFree;  // free if nothing stopped the ray
+  double distance = 0;                     // m
+};
+
+/// The dense map: occupancy submaps that hang on keyframes. Everything is in the world frame, in
+/// metres. Any number of threads may call the const methods while none calls the others.
 class SubmapSet {
  public:
   /// Throws InputError for options that contradict each other.
@@ -22,26 +29,41 @@ class SubmapSet {
 
   [[nodiscard]] std::size_t size() const { return submaps_.size(); }
 
-  /// The memory that the cells take.
-  [[nodiscard]] std::size_t bytes() const;
+  /// Of the cells that are not on disk.
+  [[nodiscard]] std::size_t resident_bytes() const;
 
-  /// All submaps as one volume in the world frame. The two views below each make it anew; to get
-  /// both for the price of one, pass it to surface_mesh() and make_floor_plan().
+  /// All submaps as one volume. The two views below each make it anew; to get several for the
+  /// price of one, pass it to surface_mesh(), make_floor_plan() and make_octree().
   [[nodiscard]] Volume fused() const;
 
   [[nodiscard]] Mesh mesh() const;
 
-  /// `up` is in the world frame. There is no grid, but a reason, unless it is z and a floor is
-  /// found.
+  /// There is no grid, but a reason, unless `up` is z and a floor is found.
   [[nodiscard]] FloorPlan floor_grid(const Vec3& up) const;
+
+  /// By the weighted mean of the submaps that know the point.
+  [[nodiscard]] Occupancy occupancy(const Vec3& point) const;
+
+  /// Occupied if any voxel that the box touches is, else unknown if any is, else free.
+  [[nodiscard]] Occupancy occupancy(const Box& box) const;
+
+  /// The same for a sphere that moves along a segment.
+  [[nodiscard]] Occupancy sweep_sphere(const Vec3& from, const Vec3& to, double radius) const;
+
+  /// Stops where it enters the first voxel that is not free.
+  [[nodiscard]] RayStop cast_ray(const Vec3& origin, const Vec3& direction, double range) const;
+
+  /// Distances to whatever is not known to be free, the outside of `region` included. `resolution`
+  /// is rounded to a whole number of voxels. Throws InputError for a grid that is too large.
+  [[nodiscard]] DistanceField distance_field(const Box& region, double resolution) const;
 
  private:
   void start_submap(const Estimate& estimate);
-  void merge_revisit(std::size_t index);
+  void merge_revisit(std::list<Submap>::iterator newer);
+  void keep_to_budget();
 
   MapOptions options_;
-  std::vector<Submap> submaps_;        // the last one is being filled
-  Vec3 last_position_ = Vec3::Zero();  // of the camera, in that one's frame
+  std::list<Submap> submaps_;  // by when they last changed; the last one is being filled
 };
 
 }  // namespace sigmaslam

@@ -13,6 +13,10 @@ constexpr float kFreeLogOdds = -5.015F;
 /// Below this a cell is too far from any surface to say where that lies.
 constexpr float kClearLogOdds = 0.9F * kFreeLogOdds;
 
+/// Below this, an occupancy of 0.196, a cell is reported free. The surface lies at 0, so free space
+/// ends 0.84 sigma before it: the less certain a surface, the wider its berth.
+constexpr float kSafeLogOdds = -1.41F;
+
 /// One cube of space, of any size. All zero is unknown.
 struct Cell {
   static constexpr float kLogOddsSteps = 4096;
@@ -24,7 +28,8 @@ struct Cell {
   std::uint8_t hits = 0;  // the images that measured a surface close by; they give the colour
 
   [[nodiscard]] bool known() const { return weight > 0; }
-  [[nodiscard]] bool free() const { return log_odds < 0; }
+  [[nodiscard]] bool outside() const { return log_odds < 0; }  // of the surface
+  [[nodiscard]] bool free() const { return log_odds < kSafeLogOdds * kLogOddsSteps; }
   [[nodiscard]] bool occupied() const { return known() && !free(); }
   [[nodiscard]] bool clear() const { return log_odds < kClearLogOdds * kLogOddsSteps; }
 

@@ -56,16 +56,33 @@ Cell downsample(const Block& fine, int level, const Index3& index) {
     means[cell.free() ? 0 : 1].add(cell);
     any_unknown |= !cell.known();
   }
-  Cell cell = means[1].mean();
-  if (!cell.known() && !any_unknown) cell = means[0].mean();
-  cell.hits = 0;
-  return cell;
+  const Cell occupied = means[1].mean();
+  return occupied.known() || any_unknown ? occupied : means[0].mean();
+}
+
+/// True if L reaches zero among a block's cells, or at its slope would do so just beyond them.
+bool holds_surface(const Block& block) {
+  const int bits = kBlockBits - block.level;
+  for (int i = 0; i < cells_at(block.level); ++i) {
+    const Cell& cell = block.cells[i];
+    if (cell.hits == 0) continue;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Cell& other = block.cells[i ^ 1 << (axis * bits)];
+      if (other.known() &&
+          2 * std::abs(cell.log_odds) <= 3 * std::abs(cell.log_odds - other.log_odds)) {
+        return true;
+      }
+    }
+  }
+  return false;
 }
 
 int coarsest_faithful_level(const Block& block) {
-  const auto near_surface = [](const Cell& cell) { return cell.hits > 0 && !cell.clear(); };
-  if (std::ranges::any_of(block.all(), near_surface)) return block.level;
-  const bool uniform = std::ranges::all_of(block.all(), &Cell::free) ||
+  if (block.level == kCoarsestLevel || holds_surface(block)) return block.level;
+  const auto far_from_surface = [](const Cell& cell) {
+    return 2 * cell.log_odds < kFreeLogOdds * Cell::kLogOddsSteps;
+  };
+  const bool uniform = std::ranges::all_of(block.all(), far_from_surface) ||
                        std::ranges::none_of(block.all(), &Cell::known);
   return uniform ? kCoarsestLevel : std::max(block.level, 1);
 }

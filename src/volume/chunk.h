@@ -49,6 +49,11 @@ struct Block {
 
   [[nodiscard]] std::span<const Cell> all() const { return {cells, cells + cells_at(level)}; }
 
+  /// Of a cell's first voxel from the block's.
+  [[nodiscard]] Index3 offset(int cell) const {
+    return unflatten(cell, kBlockBits - level) * (1 << level);
+  }
+
   [[nodiscard]] const Cell& at(const Index3& voxel) const {
     return cells[flatten(shifted(voxel, level), kBlockBits - level)];
   }

@@ -6,7 +6,8 @@
 
 namespace sigmaslam {
 
-/// An edge of a cube that the surface crosses. Corner i lies at (i & 1, i >> 1 & 1, i >> 2).
+/// An edge of a cube that the surface crosses; free here means outside the surface.
+/// Corner i lies at (i & 1, i >> 1 & 1, i >> 2).
 struct CubeEdge {
   std::uint8_t free = 0;
   std::uint8_t solid = 0;

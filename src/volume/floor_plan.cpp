@@ -22,8 +22,7 @@ void for_each_cell(const Volume& volume, Visit visit) {
   volume.for_each_block([&](const Index3& first, const Block& block) {
     for (int i = 0; i < cells_at(block.level); ++i) {
       if (!block.cells[i].known()) continue;
-      const Index3 voxel = first + unflatten(i, kBlockBits - block.level) * (1 << block.level);
-      visit(voxel, block.level, block.cells[i]);
+      visit(Index3(first + block.offset(i)), block.level, block.cells[i]);
     }
   });
 }
@@ -34,7 +33,7 @@ std::map<int, double> upward_areas(const Volume& volume) {
   VolumeReader reader(volume);
   for_each_cell(volume, [&](const Index3& voxel, int level, const Cell& cell) {
     const Index3 above = voxel + Index3(0, 0, 1 << level);
-    if (cell.free() || cell.hits == 0 || !reader.cell(above).free()) return;
+    if (cell.outside() || cell.hits == 0 || !reader.cell(above).outside()) return;
     areas[above.z()] += std::pow(volume.voxel_size() * (1 << level), 2);
   });
   return areas;

@@ -7,6 +7,8 @@
 namespace sigmaslam {
 namespace {
 
+constexpr std::size_t kBatchChunks = 64;
+
 void add_cell(const Cell& other, float max_weight, Cell& cell) {
   if (!other.known()) return;
   const float weight = cell.weight + other.weight;
@@ -25,9 +27,8 @@ void add_cell(const Cell& other, float max_weight, Cell& cell) {
 class Resampler {
  public:
   explicit Resampler(const PlacedVolume& source) : reader_(*source.volume) {
-    const Pose source_from_target = source.outer_from_volume.inverse();
-    rotation_ = source_from_target.rotationMatrix();
-    translation_ = source_from_target.translation() / source.volume->voxel_size();
+    rotation_ = source.volume_from_target.rotationMatrix();
+    translation_ = source.volume_from_target.translation() / source.volume->voxel_size();
     half_extent_ = rotation_.cwiseAbs() * Vec3::Constant(0.5 * (kBlockVoxels - 1));
   }
 
@@ -101,29 +102,32 @@ Box transformed(const Pose& outer_from_inner, const Box& box) {
   return {centre - half, centre + half};
 }
 
-void fuse(std::span<const PlacedVolume> sources, float max_weight, Volume& target) {
+void fuse(std::span<const PlacedVolume> sources, float max_weight, Volume& target,
+          const std::function<void()>& after_batch) {
   const double voxel = target.voxel_size();
   std::map<Volume::Key, std::vector<const PlacedVolume*>> sources_of;
   for (const PlacedVolume& source : sources) {
     for (const auto& [key, chunk] : source.volume->chunks()) {
       const Vec3 first = Index3(key.data()).cast<double>() * (kChunkVoxels * voxel);
-      const Box box = transformed(source.outer_from_volume,
+      const Box box = transformed(source.volume_from_target.inverse(),
                                   {first, Vec3(first.array() + kChunkVoxels * voxel)});
       for_each_index(shifted(floor_index(box.min().array() / voxel + 0.5), kChunkBits),
                      shifted(floor_index(box.max().array() / voxel - 0.5), kChunkBits),
                      [&](const Index3& index) {
-                       auto& list = sources_of[{index.x(), index.y(), index.z()}];
+                       auto& list = sources_of[Volume::key(index)];
                        if (list.empty() || list.back() != &source) list.push_back(&source);
                      });
     }
   }
   std::vector<Index3> indices;
   for (const auto& [key, list] : sources_of) target.obtain(indices.emplace_back(key.data()));
-  tbb::parallel_for(std::size_t{0}, indices.size(), [&](std::size_t i) {
-    const Index3& index = indices[i];
-    fuse_chunk(index, sources_of.at({index.x(), index.y(), index.z()}), max_weight,
-               target.obtain(index));
-  });
+  for (std::size_t start = 0; start < indices.size(); start += kBatchChunks) {
+    tbb::parallel_for(start, std::min(start + kBatchChunks, indices.size()), [&](std::size_t i) {
+      const Index3& index = indices[i];
+      fuse_chunk(index, sources_of.at(Volume::key(index)), max_weight, target.obtain(index));
+    });
+    if (after_batch) after_batch();
+  }
 }
 
 }  // namespace sigmaslam

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "geometry/pose.h"
@@ -9,15 +10,17 @@ namespace sigmaslam {
 
 struct PlacedVolume {
   const Volume* volume = nullptr;
-  Pose outer_from_volume;
+  Pose volume_from_target;
 };
 
 /// The smallest box along the outer frame's axes that holds `box`.
 Box transformed(const Pose& outer_from_inner, const Box& box);
 
-/// Resamples `sources` into `target`, whose frame is their outer one, and compacts what it changes.
+/// Resamples `sources` into `target`, and compacts what it changes.
 /// Each cell becomes the mean of all, by weight, at the finest level that any has there.
-/// All must have one voxel size.
-void fuse(std::span<const PlacedVolume> sources, float max_weight, Volume& target);
+/// All must have one voxel size. It works through space in batches, and calls `after_batch`
+/// between.
+void fuse(std::span<const PlacedVolume> sources, float max_weight, Volume& target,
+          const std::function<void()>& after_batch = {});
 
 }  // namespace sigmaslam

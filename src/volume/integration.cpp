@@ -8,7 +8,13 @@ namespace {
 /// Where free space meets unseen space, with no surface between them.
 constexpr int kFrontierLevel = 2;
 
-enum class Sight { kUnseen, kClear, kMixed };
+/// What an image says of a whole cube.
+struct Sight {
+  enum Kind { kUnseen, kClear, kMixed };
+
+  Kind kind = kMixed;
+  int sigma = 0;  // the largest of the rays through it, mm
+};
 
 class Integrator {
  public:
@@ -28,6 +34,7 @@ class Integrator {
   }
 
   void run() {
+    if (pyramid_.whole().reach == 0) return;
     refine_at_surfaces();
     const Pinhole& camera = image_.camera;
     Box frustum(eye_);
@@ -38,9 +45,8 @@ class Integrator {
       }
     }
     for_each_index(shifted(floor_index(frustum.min()), kChunkBits),
-                   shifted(floor_index(frustum.max()), kChunkBits), [&](const Index3& chunk) {
-                     descend(chunk * kChunkVoxels, kChunkVoxels, Sight::kMixed);
-                   });
+                   shifted(floor_index(frustum.max()), kChunkBits),
+                   [&](const Index3& chunk) { descend(chunk * kChunkVoxels, kChunkVoxels, {}); });
   }
 
  private:
@@ -65,7 +71,7 @@ class Integrator {
         const Vec2 pixel((x << grid.shift) + middle, (y << grid.shift) + middle);
         const Vec3 direction =
             voxels_from_camera_ * image_.camera.back_project(pixel, 1 / kMillimetres);
-        const double band = kHitSigmas * ray_sigma(ray);
+        const double band = image_.hit_band(ray_sigma(ray));
         const int steps = 1 + static_cast<int>(band * direction.norm() / (kBlockVoxels / 2.0));
         for (int step = -steps; step <= steps; ++step) {
           const Index3 voxel =
@@ -81,7 +87,7 @@ class Integrator {
            (voxel.cast<double>() + offset - eye_.array()).cast<float>().matrix();
   }
 
-  /// What the image says of the cube of `size` voxels that starts at `first`.
+  /// Judges the cube of `size` voxels that starts at `first`.
   [[nodiscard]] Sight judge(const Index3& first, int size) const {
     using Eight = Eigen::Array<float, 8, 1>;
     const Pinhole& camera = image_.camera;
@@ -90,16 +96,16 @@ class Integrator {
     const Eight z = along(2);
     const float near = z.minCoeff() * kMillimetres;
     const float far = z.maxCoeff() * kMillimetres;
-    if (far <= 0 || near >= pyramid_.whole().reach) return Sight::kUnseen;
+    if (far <= 0 || near >= pyramid_.whole().reach) return {Sight::kUnseen};
 
     // Pixel coordinates times depth, from the image's corner: these hold behind the camera too.
     Eight u = along(0) * static_cast<float>(camera.fx) + z * static_cast<float>(camera.cx + 0.5);
     Eight v = along(1) * static_cast<float>(camera.fy) + z * static_cast<float>(camera.cy + 0.5);
     if (u.maxCoeff() < 0 || v.maxCoeff() < 0 || (u - z * camera.width).minCoeff() > 0 ||
         (v - z * camera.height).minCoeff() > 0) {
-      return Sight::kUnseen;
+      return {Sight::kUnseen};
     }
-    if (near < 1) return Sight::kMixed;
+    if (near < 1) return {Sight::kMixed};
 
     u /= z;
     v /= z;
@@ -107,14 +113,14 @@ class Integrator {
     const Eigen::Array4f size_px(camera.width, camera.height, camera.width, camera.height);
     const Eigen::Array4i pixels = box.max(0).min(size_px - 1).cast<int>();
     const RayPyramid::Tile tile = pyramid_.over(pixels[0], pixels[1], pixels[2], pixels[3]);
-    if (near >= tile.reach) return Sight::kUnseen;
+    if (near >= tile.reach) return {Sight::kUnseen};
     const bool inside = (box >= 0 && box < size_px).all();
-    return inside && far < tile.clear_to ? Sight::kClear : Sight::kMixed;
+    return {inside && far < tile.clear_to ? Sight::kClear : Sight::kMixed, tile.sigma};
   }
 
   void descend(const Index3& first, int size, Sight sight) {
-    if (sight == Sight::kMixed) sight = judge(first, size);
-    if (sight == Sight::kUnseen) return;
+    if (sight.kind == Sight::kMixed) sight = judge(first, size);
+    if (sight.kind == Sight::kUnseen) return;
     if (size == kBlockVoxels) {
       update_block(first, sight);
       return;
@@ -128,8 +134,9 @@ class Integrator {
     Chunk& chunk = chunk_of(first);
     const int slot = flatten(shifted(first, kBlockBits), 3);
     const Block block = chunk.block(slot);
-    if (block.level == kCoarsestLevel && sight == Sight::kClear) {
-      clear(chunk.refine(slot, kCoarsestLevel)[0], in_camera(first, kBlockVoxels / 2.0).z());
+    if (block.level == kCoarsestLevel && sight.kind == Sight::kClear) {
+      const float depth = in_camera(first, kBlockVoxels / 2.0).z();
+      clear(chunk.refine(slot, kCoarsestLevel)[0], image_.weight(depth, sight.sigma));
       return;
     }
     // A partial view with no surface in it adds nothing to a block that is free all over.
@@ -144,8 +151,8 @@ class Integrator {
   }
 
   /// Equation 4 with l_min.
-  void clear(Cell& cell, float depth) const {
-    const float gain = image_weight(depth) * Cell::kWeightSteps;
+  void clear(Cell& cell, float added_weight) const {
+    const float gain = added_weight * Cell::kWeightSteps;
     const float weight = cell.weight + gain;
     const float change = kFreeLogOdds * Cell::kLogOddsSteps - cell.log_odds;
     cell.log_odds = nearest_int(cell.log_odds + change * gain / weight);

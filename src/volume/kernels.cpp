@@ -43,7 +43,7 @@ HWY_INLINE auto rays_at(D d, const float* depth, std::ptrdiff_t row_step, const 
   const auto down = slope(kSlopeStride * row_step, camera.fy);
   const auto slant = hn::Min(hn::Sqrt(set(1) + across * across + down * down), set(kMaxSlant));
 
-  const auto wanted = hn::Max(sigma * set(kCellPerSigma), z * set(1 / camera.fx));
+  const auto wanted = hn::Max(sigma, z * set(1 / camera.fx));
   auto cell = set(options.voxel_size);
   auto level = hn::Zero(di);
   for (int k = 1; k <= kCoarsestSurfaceLevel; ++k) {
@@ -51,7 +51,7 @@ HWY_INLINE auto rays_at(D d, const float* depth, std::ptrdiff_t row_step, const 
     cell = hn::IfThenElse(wanted >= size, size, cell);
     level = hn::IfThenElse(hn::RebindMask(di, wanted >= size), hn::Set(di, k), level);
   }
-  const auto spread = hn::Max(sigma, cell * slant * set(kLeastSigmaPerCell));
+  const auto spread = hn::Max(sigma, cell * slant);
   const auto spread_mm = hn::NearestInt(hn::Min(spread * set(kMillimetres), set(kRaySigmaMask)));
   const auto surface = hn::Or(hn::ShiftLeft<kRaySigmaShift>(spread_mm), level);
 
@@ -82,7 +82,6 @@ void fill_rays(const DepthImage& image, const cv::Mat1f& padded, const VolumeOpt
 /// Moves packed colours and hit counts towards a measured colour.
 template <class D, class V>
 HWY_INLINE V blend_colours(D d, V stored, V measured) {
-  constexpr int kColourMemory = 15;  // images
   const hn::RebindToSigned<D> di;
   const auto byte = [&](V packed, int i) HWY_ATTR {
     return hn::And(hn::ShiftRightSame(packed, 8 * i), hn::Set(di, 0xFF));
@@ -100,14 +99,25 @@ HWY_INLINE V blend_colours(D d, V stored, V measured) {
   return blended;
 }
 
+/// RayImage::weight(), in a cell's steps.
+template <class D, class F>
+HWY_INLINE F weight_steps(D d, F inverse_depth, F sigma, float voxel_mm) {
+  const F one = hn::Set(d, 1);
+  const F ratio = hn::Min(inverse_depth * hn::Set(d, kFullWeightDepth), one);
+  const F trust = hn::IfThenElse(sigma > hn::Zero(d),
+                                 hn::Min(hn::Set(d, kFullWeightVoxels * voxel_mm) / sigma, one),
+                                 hn::Set(d, kClearingWeight));
+  return hn::Max(ratio * ratio * trust * hn::Set(d, Cell::kWeightSteps), one);
+}
+
 /// Equations 3 and 4 on packed log-odds and weights. `behind` is d_r, in the unit of `sigma`.
 template <class D, class V, class F>
 HWY_INLINE V blend_log_odds(D d, V stored, F behind, F sigma, F gain, float max_weight) {
   const hn::RebindToSigned<D> di;
   constexpr float kSlope = -kFreeLogOdds * Cell::kLogOddsSteps / kRampSigmas;
   const F sigmas = hn::IfThenElse(sigma > hn::Zero(d), behind / sigma, hn::Set(d, -kRampSigmas));
-  const F measured = hn::Set(d, kSlope) *
-                     hn::Clamp(sigmas, hn::Set(d, -kRampSigmas), hn::Set(d, kThicknessSigmas / 2));
+  const F measured = hn::Set(d, kSlope) * hn::Clamp(sigmas, hn::Set(d, -kRampSigmas),
+                                                    hn::Set(d, kThicknessSigmas / 2.0F));
   const F old = hn::ConvertTo(d, hn::ShiftRight<16>(hn::ShiftLeft<16>(stored)));
   const F weight =
       hn::ConvertTo(d, hn::And(hn::ShiftRight<16>(stored), hn::Set(di, 0xFFFF))) + gain;
@@ -124,6 +134,7 @@ HWY_INLINE bool update_lanes(D d, std::span<Cell> cells, const CellLattice& latt
   const int bits = std::countr_zero(cells.size()) / 3;
   const auto mask = hn::Set(di, (1 << bits) - 1);
   const Pinhole camera = image.camera;
+  const float voxel_mm = image.voxel_mm;
   auto* words = reinterpret_cast<std::int32_t*>(cells.data());
   auto highest = hn::Set(di, INT_MIN);
 
@@ -150,18 +161,18 @@ HWY_INLINE bool update_lanes(D d, std::span<Cell> cells, const CellLattice& latt
     const auto sigma =
         hn::ConvertTo(d, hn::And(hn::ShiftRight<kRaySigmaShift>(ray), hn::Set(di, kRaySigmaMask)));
     const auto behind = z * set(kMillimetres) - hn::ConvertTo(d, depth);
-    const auto within = [&](auto distance, float sigmas) HWY_ATTR {
-      return hn::And(in_view, hn::RebindMask(di, distance < sigma * set(sigmas)));
+    const auto within = [&](auto distance, auto limit) HWY_ATTR {
+      return hn::And(in_view, hn::RebindMask(di, distance < limit));
     };
-    const auto ratio = hn::Min(inverse * set(kFullWeightDepth), set(1));
-    const auto gain = hn::Max(ratio * ratio * set(Cell::kWeightSteps), set(1));
+    const auto gain = weight_steps(d, inverse, sigma, voxel_mm);
+    const auto band = hn::Min(sigma * set(kHitSigmas), set(kHitVoxels * voxel_mm));
 
     hn::Vec<decltype(di)> state;
     hn::Vec<decltype(di)> colour;
     hn::LoadInterleaved2(di, words + 2 * i, state, colour);
-    state = hn::IfThenElse(within(behind, kThicknessSigmas),
+    state = hn::IfThenElse(within(behind, sigma * set(kThicknessSigmas)),
                            blend_log_odds(d, state, behind, sigma, gain, max_weight), state);
-    if (const auto hit = within(hn::Abs(behind), kHitSigmas); !hn::AllFalse(di, hit)) {
+    if (const auto hit = within(hn::Abs(behind), band); !hn::AllFalse(di, hit)) {
       const auto measured = hn::GatherIndex(di, image.colours.ptr<std::int32_t>(), pixel);
       colour = hn::IfThenElse(hit, blend_colours(d, colour, measured), colour);
     }
@@ -173,9 +184,10 @@ HWY_INLINE bool update_lanes(D d, std::span<Cell> cells, const CellLattice& latt
 
 bool update_block(std::span<Cell> cells, const CellLattice& lattice, const RayImage& image,
                   float max_weight) {
-  return cells.size() == 8
-             ? update_lanes(hn::CappedTag<float, 8>(), cells, lattice, image, max_weight)
-             : update_lanes(hn::CappedTag<float, 64>(), cells, lattice, image, max_weight);
+  if (cells.size() == 8) {
+    return update_lanes(hn::CappedTag<float, 8>(), cells, lattice, image, max_weight);
+  }
+  return update_lanes(hn::CappedTag<float, 64>(), cells, lattice, image, max_weight);
 }
 
 }  // namespace
@@ -192,7 +204,10 @@ HWY_EXPORT(fill_rays);
 HWY_EXPORT(update_block);
 
 RayImage make_rays(const DepthImage& image, const VolumeOptions& options) {
-  RayImage result{image.camera, cv::Mat1i(image.depth.size())};
+  RayImage result{image.camera,
+                  cv::Mat1i(image.depth.size()),
+                  {},
+                  static_cast<float>(options.voxel_size * kMillimetres)};
   cv::Mat1f padded;
   cv::copyMakeBorder(image.depth, padded, kSlopeStride, kSlopeStride, kSlopeStride, kSlopeStride,
                      cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "volume/cube_table.h"
+#include "volume/hit_threshold.h"
 
 namespace sigmaslam {
 namespace {
@@ -13,7 +14,7 @@ constexpr std::uint32_t kLeastPieceVertices = 100;
 
 class Mesher {
  public:
-  explicit Mesher(const Volume& volume) : volume_(volume), reader_(volume) {}
+  explicit Mesher(const Volume& volume) : volume_(volume), reader_(volume), threshold_(volume) {}
 
   Mesh run() {
     Index3 chunk = Index3::Zero();
@@ -53,7 +54,7 @@ class Mesher {
         unsigned row = 0;
         for (int x = 0; x <= count; ++x) {
           const Index3 offset(x << level, y << level, z << level);
-          row |= static_cast<unsigned>(block_at(offset).at(offset).free()) << x;
+          row |= static_cast<unsigned>(block_at(offset).at(offset).outside()) << x;
         }
         rows[z][y] = row;
       }
@@ -90,15 +91,15 @@ class Mesher {
                                const Index3& solid_offset) {
     const Cell& free = block_at(free_offset).at(free_offset);
     const Cell& solid = block_at(solid_offset).at(solid_offset);
-    // The occupied layer behind a surface also has flanks, which no pixel measured: the skirts.
-    if (solid.hits == 0) return kNoVertex;
+    const int level = std::max(block_at(free_offset).level, block_at(solid_offset).level);
+    if (std::min(free.hits, solid.hits) < threshold_.at(first, level)) return kNoVertex;
 
     bool on_seam = false;
     const auto centre = [&](const Index3& offset) {
-      const int level = block_at(offset).level;
-      const Index3 corner = first + shifted(offset, level) * (1 << level);
+      const int own = block_at(offset).level;
+      const Index3 corner = first + shifted(offset, own) * (1 << own);
       on_seam |= (shifted(corner, kChunkBits) * kChunkVoxels == corner).any();
-      return volume_.centre(corner, level);
+      return volume_.centre(corner, own);
     };
     const Vec3 from = centre(free_offset);
     const Vec3 to = centre(solid_offset);
@@ -117,6 +118,7 @@ class Mesher {
 
   const Volume& volume_;
   VolumeReader reader_;
+  HitThreshold threshold_;
   std::array<Block, 8> blocks_;  // one block and those after it
   VertexMap inner_vertices_;     // of the current chunk
   VertexMap seam_vertices_;      // that cubes of another chunk may share

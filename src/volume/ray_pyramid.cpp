@@ -32,9 +32,8 @@ RayPyramid::RayPyramid(const RayImage& image) {
   levels_.push_back(reduce(image.rays.cols, image.rays.rows, 0, bits, [&](int x, int y) {
     const Ray ray = image.rays(y, x);
     const int sigma = ray_sigma(ray);
-    return Tile{ray_depth(ray) - static_cast<int>(kRampSigmas) * sigma,
-                ray_depth(ray) + static_cast<int>(kThicknessSigmas) * sigma,
-                sigma > 0 ? ray : kNoSurface};
+    return Tile{ray_depth(ray) - kRampSigmas * sigma, ray_depth(ray) + kThicknessSigmas * sigma,
+                sigma, sigma > 0 ? ray : kNoSurface};
   }));
   while (levels_.back().tiles.size() > 1) {
     const Level& fine = levels_.back();

@@ -13,11 +13,13 @@ class RayPyramid {
   struct Tile {
     int clear_to = INT_MAX;  // every pixel gives l_min up to here
     int reach = 0;           // no pixel says anything beyond here
+    int sigma = 0;           // the largest
     Ray nearest = kNoSurface;
 
     void add(const Tile& other) {
       clear_to = std::min(clear_to, other.clear_to);
       reach = std::max(reach, other.reach);
+      sigma = std::max(sigma, other.sigma);
       nearest = std::min(nearest, other.nearest);
     }
   };

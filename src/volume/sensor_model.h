@@ -12,20 +12,25 @@ struct VolumeOptions {
 };
 
 // The inverse sensor model (equation 3), in units of a pixel's sigma.
-constexpr float kRampSigmas = 3;       // in front of the surface, the log-odds leaves l_min here
-constexpr float kThicknessSigmas = 4;  // tau
-constexpr float kHitSigmas = 1.5;      // a cell this close takes the pixel's colour
+constexpr int kRampSigmas = 3;       // in front of the surface, the log-odds leaves l_min here
+constexpr int kThicknessSigmas = 3;  // tau
 
-// A pixel's sigma is raised until the cells can resolve its ramp.
-constexpr float kCellPerSigma = 0.7;       // the cells that suit a pixel are no larger than this
-constexpr float kLeastSigmaPerCell = 0.7;  // seen head-on; more on a slanted surface
+// A cell within both of these distances of a pixel's surface counts a hit, and takes its colour.
+constexpr float kHitSigmas = 1.2;
+constexpr float kHitVoxels = 5;
+constexpr int kColourMemory = 15;  // images
+
+// A pixel's surface goes into cells no larger than its sigma, or than the pixel itself. Then the
+// sigma is raised to the cells' size, and more on a slanted surface, so that they resolve the ramp.
+constexpr int kCoarsestSurfaceLevel = 2;
 constexpr float kMaxSlant = 4;
 constexpr int kSlopeStride = 3;  // px
-constexpr int kCoarsestSurfaceLevel = 2;
 
-/// An image counts fully in cells up to this depth, m. Beyond it, it counts by the number of its
-/// pixels that fall on a cell, so that a glance from afar does not undo a close look.
-constexpr float kFullWeightDepth = 2.5;
+// A pixel adds 1 to a cell's weight, as in equation 4, up to this depth and this sigma. Past them
+// it adds less, so that vague glances from afar do not undo a close look.
+constexpr float kFullWeightDepth = 2.5;  // m
+constexpr float kFullWeightVoxels = 2;
+constexpr float kClearingWeight = 0.125;  // of a pixel that shows no surface
 
 /// One pixel, as the cells see it: its depth in mm (16 bits), its sigma in mm (14 bits), and the
 /// level of the cells that its surface deserves (2 bits). With no sigma it shows no surface, and

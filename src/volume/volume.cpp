@@ -1,5 +1,7 @@
 #include "volume/volume.h"
 
+#include "volume/trilinear.h"
+
 namespace sigmaslam {
 namespace {
 
@@ -28,7 +30,7 @@ struct Stencil {
 }  // namespace
 
 Volume::Volume(const Volume& other, std::pmr::memory_resource* memory)
-    : voxel_size_(other.voxel_size_) {
+    : voxel_size_(other.voxel_size_), chunk_bounds_(other.chunk_bounds_) {
   chunks_.reserve(other.chunks_.size());
   for (const auto& [key, chunk] : other.chunks_) chunks_.try_emplace(key, chunk, memory);
 }
@@ -67,19 +69,14 @@ Cell VolumeReader::interpolate(const Vec3& point) {
 std::optional<FieldSample> VolumeReader::field(const Vec3& point) {
   const Vec3 in_voxels = point / volume_->voxel_size();
   const Stencil stencil(in_voxels, block(floor_index(in_voxels)).level);
-  FieldSample sample;
+  std::array<double, 8> corners{};
   for (int corner = 0; corner < 8; ++corner) {
     const Cell& at_corner = cell(stencil.voxel(corner));
     if (!at_corner.known()) return std::nullopt;
-    const double value = at_corner.log_odds / Cell::kLogOddsSteps;
-    const Vec3 share(stencil.share(corner, 0), stencil.share(corner, 1), stencil.share(corner, 2));
-    const Vec3 others(share.y() * share.z(), share.x() * share.z(), share.x() * share.y());
-    sample.log_odds += value * share.prod();
-    sample.gradient.array() +=
-        value * others.array() * (2 * unflatten(corner, 1) - 1).cast<double>();
+    corners[corner] = at_corner.log_odds / Cell::kLogOddsSteps;
   }
-  sample.gradient /= stencil.size * volume_->voxel_size();
-  return sample;
+  const auto [log_odds, gradient] = trilinear(corners, stencil.far.cast<double>());
+  return FieldSample{log_odds, gradient / (stencil.size * volume_->voxel_size())};
 }
 
 }  // namespace sigmaslam

@@ -12,6 +12,11 @@ namespace sigmaslam {
 
 using Box = Eigen::AlignedBox3d;
 
+/// Beyond this a mesh's single-precision coordinates are coarser than a centimetre; m.
+constexpr double kMaxCoordinate = 1e5;
+
+inline bool is_mappable(const Vec3& point) { return (point.array().abs() < kMaxCoordinate).all(); }
+
 /// The voxel that holds a point given in voxels.
 inline Index3 floor_index(const Vec3& point) {
   const Index3 truncated = point.array().cast<int>();
@@ -40,6 +45,8 @@ class Volume {
     }
   };
 
+  static Key key(const Index3& index) { return {index.x(), index.y(), index.z()}; }
+
   using Chunks = ankerl::unordered_dense::map<Key, Chunk, KeyHash>;  // in order of insertion
 
   explicit Volume(double voxel_size) : voxel_size_(voxel_size) {}
@@ -50,13 +57,21 @@ class Volume {
   [[nodiscard]] double voxel_size() const { return voxel_size_; }
   [[nodiscard]] const Chunks& chunks() const { return chunks_; }
 
+  /// Holds the indices of all chunks.
+  [[nodiscard]] const Eigen::AlignedBox3i& chunk_bounds() const { return chunk_bounds_; }
+
   [[nodiscard]] const Chunk* find(const Index3& chunk) const {
-    const auto found = chunks_.find(Key{chunk.x(), chunk.y(), chunk.z()});
+    if (!chunk_bounds_.contains(chunk.matrix())) return nullptr;
+    const auto found = chunks_.find(key(chunk));
     return found == chunks_.end() ? nullptr : &found->second;
   }
 
   /// Adds the chunk if it is new, which moves the others.
-  Chunk& obtain(const Index3& chunk) { return chunks_[Key{chunk.x(), chunk.y(), chunk.z()}]; }
+  Chunk& obtain(const Index3& chunk) {
+    const auto [entry, is_new] = chunks_.try_emplace(key(chunk));
+    if (is_new) chunk_bounds_.extend(chunk.matrix());
+    return entry->second;
+  }
 
   /// Calls `visit(first_voxel, block)` for each block that holds anything.
   template <class Visit>
@@ -83,6 +98,7 @@ class Volume {
  private:
   double voxel_size_;
   Chunks chunks_;
+  Eigen::AlignedBox3i chunk_bounds_;
 };
 
 /// The log-odds at a point, for an occupancy-to-point factor (equations 6 and 7).

@@ -13,6 +13,7 @@ from runs import run, simulate, writable_copy
 
 OUTPUTS = {
     *("trajectory.tum", "trajectory_causal.tum", "covariance.csv", "refined_camchain.yaml"),
+    *("mesh.glb", "map.bt"),
     *("mesh.ply", "map.yaml", "map.pgm", "objects.json", "summary.json", "report.html"),
 }
 
@@ -148,7 +149,7 @@ def test_a_new_result_replaces_the_old_and_nothing_else(sigmaslam, room, clean, 
     run(sigmaslam, room, out, "--no-dense")
     left = contents(out)
     assert left.pop("notes.txt") == b"mine"
-    assert set(left) == OUTPUTS - {"mesh.ply", "map.yaml", "map.pgm"}
+    assert set(left) == OUTPUTS - {"mesh.ply", "mesh.glb", "map.bt", "map.yaml", "map.pgm"}
     assert b"chair" not in left["objects.json"]
 
 
