@@ -61,7 +61,8 @@ int execute(int argc, char** argv) {
 }  // namespace sigmaslam::cli
 
 int main(int argc, char** argv) {
-  cv::setNumThreads(0);  // threads are ours to hand out
+  cv::setNumThreads(0);       // threads are ours to hand out
+  cv::ipp::setUseIPP(false);  // it asks the CPU what it is on each call, which is slow in a VM
   try {
     return sigmaslam::cli::execute(argc, argv);
   } catch (const sigmaslam::InputError& error) {

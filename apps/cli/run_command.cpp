@@ -79,6 +79,8 @@ Command run_command() {
            {"--detections", &request.recording.detections, "2D boxes, as JSON"},
            {"--classes", &request.recording.classes, "Class names, one a line (default: COCO-80)"},
            {"--poses", &request.poses, "Map along these poses (TUM or EuRoC format, or a bag)"},
+           {"--mask", &request.masks,
+            "An image that is black where a camera sees the robot; once for each camera"},
            {"--no-dense", &arguments->no_dense, "Leave out the dense map"},
            {"--no-loops", &arguments->no_loops, "Leave out loop closure and the final adjustment"},
            {"--threads", &request.threads, "The most threads to use; 0 is one for each core"},

@@ -32,6 +32,9 @@ struct Estimate {
   /// the cameras see, hang on the stated body: where the body would be if the rig were as stated.
   Pose body_from_stated_body;
 
+  /// The pose in a frame that drifts but never jumps, for control: REP 105's `odom`.
+  Pose smooth_from_body;
+
   [[nodiscard]] bool has_pose() const {
     return status == TrackingStatus::kTracking || status == TrackingStatus::kImuOnly;
   }

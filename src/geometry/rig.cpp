@@ -23,6 +23,11 @@ std::optional<std::pair<int, int>> find_stereo_pair(const Rig& rig) {
   return std::nullopt;
 }
 
+bool is_masked(const cv::Mat1b& mask, const Vec2& pixel) {
+  const cv::Point nearest(cvRound(pixel.x()), cvRound(pixel.y()));
+  return cv::Rect({}, mask.size()).contains(nearest) && mask(nearest) == 0;
+}
+
 bool sees_scale(const Rig& rig) {
   return find_stereo_pair(rig) || std::ranges::any_of(rig.cameras, &RigCamera::has_depth);
 }

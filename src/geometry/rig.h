@@ -1,5 +1,6 @@
 #pragma once
 
+#include <opencv2/core/mat.hpp>
 #include <optional>
 #include <string>
 #include <utility>
@@ -29,7 +30,11 @@ struct RigCamera {
   Camera model;
   Pose body_from_camera;
   bool has_depth = false;  // its frames carry a depth image, registered to the picture
+  cv::Mat1b mask;          // 0 where the picture is not to be used; empty if all of it is
 };
+
+/// False for an empty mask, and outside the picture.
+bool is_masked(const cv::Mat1b& mask, const Vec2& pixel);
 
 /// The sensors on one rigid body. All cameras take their pictures together.
 struct Rig {

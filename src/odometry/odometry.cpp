@@ -19,6 +19,13 @@ Mat6 model_floor() {
   return sigma.cwiseAbs2().asDiagonal();
 }
 
+/// The move of the frame that takes `after` back to `before`. A better tilt is kept.
+Pose undoing(const Pose& before, const Pose& after, bool knows_gravity) {
+  Rotation turn = before.so3() * after.so3().inverse();
+  if (knows_gravity) turn = Rotation::rotZ(turn.log().z());
+  return {turn, before.translation() - turn * after.translation()};
+}
+
 /// Of the motion over a time in which nothing was measured.
 Mat6 unknown_motion(Stamp duration) {
   constexpr double kSpeed = 1.5;  // m / s
@@ -127,6 +134,10 @@ std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
     note_keyframe(frame.stamp, first_found, links_before);
     if (!is_running_) return std::nullopt;
     pose = {window.newest().pose_at_exposure(mounting()), Mat6::Zero()};
+    if (is_initialised_) {
+      smooth_from_odom_ *= undoing(first_found, window.newest().world_from_stated_body(mounting()),
+                                   rig_.imu.has_value());
+    }
   }
   predictor_.correct(time, tracked.pose.world_from_imu, pose.world_from_imu);
   return pose;
@@ -196,7 +207,8 @@ Estimate Odometry::estimate(Stamp stamp, TrackingStatus status, const UncertainP
               carry(pose, world_from_body),
           window.newest().id,
           keyframe.world_from_imu,
-          shift};
+          shift,
+          smooth_from_odom_ * world_from_body};
 }
 
 KeyframePoses Odometry::window_poses() const {

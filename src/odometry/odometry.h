@@ -78,6 +78,7 @@ class Odometry {
   Stamp last_time_ = 0;
   Stamp last_seen_time_ = 0;                      // when vision last held the pose
   std::optional<Estimate> last_known_;            // the last estimate with a pose
+  Pose smooth_from_odom_;                         // takes back what the adjustments have added
   UncertainPose piece_origin_{{}, Mat6::Zero()};  // where the piece began, relative to the gauge
 };
 

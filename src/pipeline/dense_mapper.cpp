@@ -14,6 +14,7 @@ bool DenseMapper::Throttle::admits(Stamp stamp) {
 DenseMapper::DenseMapper(const Rig& rig, const SlamOptions& options, StageClock& clock)
     : clock_(clock),
       obstacle_band_(options.map.obstacle_band),
+      mask_(rig),
       objects_(rig, options.objects),
       wants_map_(options.dense.enabled),
       map_throttle_(options.dense.rate),
@@ -40,6 +41,7 @@ void DenseMapper::offer(const Frame& frame, const Estimate& estimate, const Pose
   awaiting_depth_ = task;
   depth_job_.start([this, task] {
     task->depth = clock_.time("depth", [&] { return depth_->estimate(task->frame); });
+    mask_.apply(task->depth);
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "depth/depth_estimator.h"
 #include "objects/object_map.h"
+#include "pipeline/depth_mask.h"
 #include "pipeline/job.h"
 #include "pipeline/pose_source.h"
 #include "submaps/submap_set.h"
@@ -50,6 +51,7 @@ class DenseMapper {
   StageClock& clock_;
   HeightBand obstacle_band_;
   std::optional<DepthEstimator> depth_;
+  DepthMask mask_;
   std::optional<SubmapSet> submaps_;
   ObjectMap objects_;
   bool wants_map_;

@@ -21,7 +21,7 @@ class GivenPoses : public PoseSource {
     used_.push_back({frame.stamp, *pose});
     // Given poses never move, so the first can carry everything.
     return {frame.stamp, TrackingStatus::kTracking, *pose, Mat6::Zero(),
-            0,           used_[0].world_from_body};
+            0,           used_[0].world_from_body,  {},    *pose};
   }
 
   [[nodiscard]] KeyframePoses keyframe_poses() const override { return {}; }

@@ -11,17 +11,21 @@
 namespace sigmaslam {
 
 ResultFolder::ResultFolder(const std::filesystem::path& folder)
-    : folder_(folder, {"trajectory.tum", "trajectory_causal.tum", "covariance.csv", "mesh.ply",
-                       "mesh.glb", "map.bt", "map.yaml", "map.pgm", "objects.json",
-                       "refined_camchain.yaml", "report.html", "summary.json"}) {}
+    : folder_(folder, {"trajectory.tum", "trajectory_causal.tum", "trajectory_odom.tum",
+                       "covariance.csv", "mesh.ply", "mesh.glb", "map.bt", "map.yaml", "map.pgm",
+                       "objects.json", "refined_camchain.yaml", "report.html", "summary.json"}) {}
 
 void ResultFolder::save(const RunResult& result) const {
   Trajectory causal;
+  Trajectory smooth;
   for (const Estimate& estimate : result.causal) {
-    if (estimate.has_pose()) causal.push_back({estimate.stamp, estimate.world_from_body});
+    if (!estimate.has_pose()) continue;
+    causal.push_back({estimate.stamp, estimate.world_from_body});
+    smooth.push_back({estimate.stamp, estimate.smooth_from_body});
   }
   folder_.write("trajectory.tum", format_tum(result.trajectory));
   folder_.write("trajectory_causal.tum", format_tum(causal));
+  folder_.write("trajectory_odom.tum", format_tum(smooth));
   folder_.write("covariance.csv", covariance_csv(result.causal));
   if (result.mesh) {
     folder_.write("mesh.ply", ply_bytes(*result.mesh));

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <chrono>
+#include <opencv2/core.hpp>
 
 #include "base/error.h"
 #include "check/check.h"
 
+#include "io/image_file.h"
 #include "pipeline/slam.h"
 #include "run/read_ahead.h"
 #include "run/result_folder.h"
@@ -75,6 +77,26 @@ RunResult play(const RunRequest& request, Recording& recording, Slam& slam,
   return result;
 }
 
+Rig with_masks(Rig rig, const std::vector<std::filesystem::path>& masks) {
+  if (!masks.empty() && masks.size() != rig.cameras.size()) {
+    throw InputError(fmt::format("--mask is needed once for each of the {} cameras, not {} times",
+                                 rig.cameras.size(), masks.size()));
+  }
+  for (std::size_t i = 0; i < masks.size(); ++i) {
+    RigCamera& camera = rig.cameras[i];
+    const cv::Mat1b grey = to_grey(read_image(masks[i]));
+    if (grey.cols != camera.model.width() || grey.rows != camera.model.height()) {
+      throw InputError(masks[i],
+                       fmt::format("is {}x{}, but camera {} is {}x{}", grey.cols, grey.rows,
+                                   camera.name, camera.model.width(), camera.model.height()));
+    }
+    camera.mask = grey > 127;
+    if (cv::countNonZero(camera.mask) == 0)
+      throw InputError(masks[i], "hides the whole picture; what is to be used must be white");
+  }
+  return rig;
+}
+
 /// Gives the warnings, and throws InputError for a fault that would spoil this run.
 std::vector<std::string> check_input(const RunRequest& request) {
   const CheckReport report =
@@ -131,7 +153,7 @@ RunResult run_recording(const RunRequest& request, const ProgressListener& liste
 
   RunResult result;
   with_threads(request.threads, [&](int threads) {
-    Slam slam(recording->rig(), request.options, std::move(poses));
+    Slam slam(with_masks(recording->rig(), request.masks), request.options, std::move(poses));
     std::vector<std::string> findings;
     if (request.run.check)
       findings = slam.clock().time("check", [&] { return check_input(request); });

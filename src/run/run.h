@@ -20,7 +20,8 @@ struct RunOptions {
 
 struct RunRequest {
   RecordingRequest recording;
-  std::filesystem::path poses;  // if given, map along these
+  std::filesystem::path poses;               // if given, map along these
+  std::vector<std::filesystem::path> masks;  // for the cameras in order; black is not used
   std::filesystem::path out;
   int threads = 0;  // 0: one for each core
   RunOptions run;

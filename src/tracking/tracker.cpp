@@ -32,6 +32,7 @@ Measurement measure(int camera, const PatchMatch& match) {
 Tracker::Tracker(const Rig& rig, int cells, LandmarkId first_id)
     : pyramids_(rig.cameras.size()), next_id_(first_id) {
   for (const RigCamera& camera : rig.cameras) {
+    masks_.push_back(camera.mask);
     grids_.emplace_back(camera.model.width(), camera.model.height(), cells);
   }
   if (const auto pair = find_stereo_pair(rig))
@@ -47,6 +48,16 @@ const Pyramid& Tracker::pyramid(int camera) {
   if (!is_built_[camera]) pyramids_[camera].assign(frame_->views[camera].grey);
   is_built_[camera] = true;
   return pyramids_[camera];
+}
+
+bool Tracker::touches_mask(int camera, const Vec2& pixel) const {
+  constexpr double kReach = 6;  // px, of a patch
+  return !masks_[camera].empty() &&
+         std::ranges::any_of(
+             std::array{Vec2(0, 0), Vec2(1, 1), Vec2(1, -1), Vec2(-1, 1), Vec2(-1, -1)},
+             [&](const Vec2& corner) {
+               return is_masked(masks_[camera], pixel + kReach * corner);
+             });
 }
 
 void Tracker::set_map(std::vector<MapPoint> points) {
@@ -76,7 +87,7 @@ std::optional<Match> Tracker::find(const Known& known, const Viewpoint& view, in
   RayPoint point = known.point->point;
   point.inverse_distance += range_change;
   const auto expected = known.look.expect(view, point);
-  if (!expected) return std::nullopt;
+  if (!expected || touches_mask(camera, expected->pixel)) return std::nullopt;
   const double own_variance =
       expected->by_point.col(2).squaredNorm() * known.point->covariance(2, 2);
   // A range that an earlier frame has corrected is no longer as vague as the map says.
@@ -245,7 +256,7 @@ void Tracker::doubt_movers(Views views, KeyframeSightings& made) {
 void Tracker::spawn(Views views, int camera, const Vec2& pixel, KeyframeSightings& made) {
   const Viewpoint& host = views[camera];
   const auto ray = host.camera->unproject(pixel);
-  if (!ray) return;
+  if (!ray || touches_mask(camera, pixel)) return;
   const LandmarkId id = next_id_++;
   RayPoint point{host.centre, axes_along(host.camera_from_world.transpose() * *ray),
                  typical_inverse_range_};
@@ -260,7 +271,8 @@ void Tracker::spawn(Views views, int camera, const Vec2& pixel, KeyframeSighting
   }
   for (int other = 0; other < std::ssize(views) && made.sightings.size() == before; ++other) {
     if (other == camera) continue;
-    if (const auto match = look.search(pyramid(other), views[other], point)) {
+    const auto match = look.search(pyramid(other), views[other], point);
+    if (match && !touches_mask(other, match->pixel)) {
       made.sightings.push_back({id, measure(other, *match)});
     }
   }

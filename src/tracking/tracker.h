@@ -93,12 +93,14 @@ class Tracker {
   const Pyramid& pyramid(int camera);
   std::optional<Match> find(const Known& known, const Viewpoint& view, int camera, double sigma,
                             double range_change = 0);
+  [[nodiscard]] bool touches_mask(int camera, const Vec2& pixel) const;
   void doubt_movers(Views views, KeyframeSightings& made);
   void spawn(Views views, int camera, const Vec2& pixel, KeyframeSightings& made);
   [[nodiscard]] std::optional<Measurement> sensed_range(const Viewpoint& view, int camera,
                                                         const Vec2& pixel) const;
 
   std::vector<CellGrid> grids_;
+  std::vector<cv::Mat1b> masks_;
   std::optional<int> second_of_pair_;  // it sees what the first does, so it hosts no landmarks
   const Frame* frame_ = nullptr;
   std::vector<Pyramid> pyramids_;

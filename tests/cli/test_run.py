@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT
-from recordings import edit_lines
+from PIL import Image
+from recordings import edit_lines, put
 from runs import run, simulate, writable_copy
 
 OUTPUTS = {
     *("trajectory.tum", "trajectory_causal.tum", "covariance.csv", "refined_camchain.yaml"),
+    "trajectory_odom.tum",
     *("mesh.glb", "map.bt"),
     *("mesh.ply", "map.yaml", "map.pgm", "objects.json", "summary.json", "report.html"),
 }
@@ -159,6 +161,23 @@ def test_an_earlier_trajectory_serves_as_poses_for_its_own_folder(sigmaslam, roo
     assert result.summary["given_poses"]
     assert result.final_cm == pytest.approx(clean.final_cm, abs=0.05)
     assert np.allclose(result.vertices.mean(0), clean.vertices.mean(0), atol=0.3)
+
+
+def test_a_mask_keeps_the_robots_own_body_out(sigmaslam, copy, clean, tmp_path):
+    body = np.random.default_rng(1).integers(0, 255, (20, 110), np.uint8).repeat(4, 0).repeat(4, 1)
+    for camera, shift in (("cam0", 0), ("cam1", 30)):
+        for file in copy.glob(f"mav0/{camera}/data/*"):
+            image = np.array(Image.open(file))
+            image[-80:] = body[:, shift : shift + 400]
+            Image.fromarray(image).save(file, compress_level=1)
+    mask = np.full_like(image, 255)
+    mask[-80:] = 0
+    masks = ("--mask", put(tmp_path / "mask.png", mask))
+    assert "2 cameras" in run(sigmaslam, copy, tmp_path / "out", *masks, status=2).stderr
+    result = run(sigmaslam, copy, tmp_path / "out", *masks, *masks)
+    assert result.causal_cm < 2
+    start = np.loadtxt(result.folder / "trajectory.tum")[0, 1:4]
+    assert np.linalg.norm(result.vertices - start, axis=1).min() > 0.9
 
 
 def bytes_read(process):

@@ -43,6 +43,12 @@ def test_it_tracks(scenario, options, largest_cm):
 def test_the_imu_bridges_two_dark_seconds(scenario):
     result = scenario(duration=8, blackout_length=2)
     assert result.summary["status_share"]["imu_only"] == pytest.approx(2 / 8, abs=0.04)
+    # When the light returns, the pose is corrected by a jump, which the odom frame leaves out.
+    causal, odom = (
+        np.loadtxt(result.folder / f"trajectory_{name}.tum")[:, 1:4] for name in ("causal", "odom")
+    )
+    assert np.abs(odom - causal).max() < 0.3
+    assert np.abs(np.diff(odom, 2, axis=0)).max() < np.abs(np.diff(causal, 2, axis=0)).max()
     assert result.causal_cm < 4
     assert result.nees < 20
 
