@@ -5,7 +5,7 @@
 namespace sigmaslam {
 
 struct DepthOptions {
-  int max_pixels = 120'000;
+  int max_pixels = 240'000;
   double nearest = 0.4;
   double sensor_noise = 0.002;
 

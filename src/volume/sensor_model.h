@@ -6,8 +6,8 @@ namespace sigmaslam {
 
 struct VolumeOptions {
   double voxel_size = 0.025;  // m
-  double max_range = 10;      // m
-  double max_sigma = 0.3;     // m
+  double max_range = 12;      // m
+  double max_sigma = 0.5;     // m
   int max_weight = 20;        // images
 };
 
@@ -17,7 +17,7 @@ constexpr int kThicknessSigmas = 3;  // tau
 
 // A cell within both of these distances of a pixel's surface counts a hit, and takes its colour.
 constexpr float kHitSigmas = 1.2;
-constexpr float kHitVoxels = 5;
+constexpr float kHitVoxels = 8;
 constexpr int kColourMemory = 15;  // images
 
 // A pixel's surface goes into cells no larger than its sigma, or than the pixel itself. Then the
