@@ -12,7 +12,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "cli"))
 
@@ -20,8 +22,10 @@ import bag_writer
 import recordings
 from rosbags import rosbag1, rosbag2
 
+Record = tuple[str, int, tuple[str, dict[str, Any]]]  # topic, log time, (type, fields)
 
-def repeated(records, times):
+
+def repeated(records: Sequence[Record], times: int) -> Iterator[Record]:
     span = records[-1][1] - records[0][1] + 5_000_000
     for shift in range(0, times * span, span):
         for topic, logged, (kind, values) in records:
@@ -30,7 +34,7 @@ def repeated(records, times):
             yield topic, logged + shift, (kind, values | {"header": header})
 
 
-def time_rosbags(bag):
+def time_rosbags(bag: Path) -> float:
     store = bag_writer.typestore("noetic" if bag.is_file() else "humble")
     deserialise = store.deserialize_ros1 if bag.is_file() else store.deserialize_cdr
     start = time.process_time()
@@ -40,7 +44,7 @@ def time_rosbags(bag):
     return time.process_time() - start
 
 
-def time_ours(bag, calibration):
+def time_ours(bag: Path, calibration: Sequence[str]) -> tuple[float, float]:
     """Seconds and peak megabytes. A child's peak would start from this process's; hence `time`."""
     command = ["/usr/bin/time", "-f", "%U %S %M", recordings.DUMP, "count", bag, *calibration]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
@@ -48,7 +52,7 @@ def time_ours(bag, calibration):
     return user + system, kilobytes / 1024
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--repeat", type=int, default=1)

@@ -7,20 +7,22 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 PROGRAM = Path(__file__).resolve().parents[1] / "build" / "sigmaslam"
 TRUTH_SCALE = 3
 
 
-def sigmaslam(*arguments):
+def sigmaslam(*arguments: object) -> str:
     return subprocess.check_output([PROGRAM, *map(str, arguments)], text=True)
 
 
-def sgbm(scene, count):
+def sgbm(scene: Path, count: int) -> NDArray[np.float32]:
     """Padded on the left, where SGBM would else leave `count` columns unknown."""
     left, right = (
         np.pad(cv2.imread(str(scene / name), cv2.IMREAD_GRAYSCALE), ((0, 0), (count, 0)), "edge")
@@ -31,7 +33,7 @@ def sgbm(scene, count):
     return np.where(found < 0, np.inf, found / 16)[:, count:].astype(np.float32)
 
 
-def score(scene, out, options):
+def score(scene: Path, out: Path, options: Sequence[str]) -> dict[str, float]:
     truth = scene / "disp1.png"
     count = (int(cv2.imread(str(truth)).max()) // TRUTH_SCALE // 16 + 1) * 16
     pair = (scene / "view1.png", scene / "view5.png")
@@ -40,7 +42,7 @@ def score(scene, out, options):
     against = (truth, "--truth-scale", TRUTH_SCALE, "--json")
     ours = sigmaslam("eval", "depth", out / "disparity.pfm", *against, "--sigma", out / "sigma.pfm")
     theirs = sigmaslam("eval", "depth", out / "sgbm.pfm", *against)
-    return json.loads(ours) | {"sgbm_bad_1": json.loads(theirs)["bad_1"]}
+    return {**json.loads(ours), "sgbm_bad_1": json.loads(theirs)["bad_1"]}
 
 
 if __name__ == "__main__":

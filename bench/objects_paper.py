@@ -3,13 +3,13 @@ Object-Level 3D Semantic Landmarks", and writes its Tables 2 to 5 and Figures 2 
 
 import argparse
 import copy
-import importlib
 import subprocess
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import NDArray
 from objects_runs import (
@@ -21,10 +21,7 @@ from objects_runs import (
     markdown_table,
     run_mapper,
 )
-
-# By name, since the type checker's environment has neither.
-plt: Any = importlib.import_module("matplotlib.pyplot")
-stats: Any = importlib.import_module("scipy.stats")
+from scipy import stats
 
 Array = NDArray[np.float64]
 MainRuns = dict[tuple[str, str], list[Run]]  # by level and method, in order of seeds

@@ -4,6 +4,7 @@ import re
 import struct
 import sys
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import bag_writer as bags
@@ -28,7 +29,7 @@ BASALT = """{"value0": {"T_imu_cam": [{"px":0, "py":0, "pz":0, "qx":0, "qy":0, "
 "gyro_bias_std": 1, "accel_bias_std": 1, "cam_time_offset_ns": 5}}"""
 
 
-def texts(scratch):
+def texts(scratch: Path) -> Iterator[bytes]:
     rec.euroc(scratch / "euroc", frames=2)
     rec.tum(scratch / "tum")
     rec.kitti_odometry(scratch / "odometry")
@@ -45,11 +46,11 @@ def texts(scratch):
         yield bytes([names.index("euroc/calibration.yaml")]) + text.encode()
 
 
-def boxes(release):
+def boxes(release: str) -> object:
     return bags.detections(1, ([(5 if release == "noetic" else "5", 0.5)], 4, 3, 2, 2))
 
 
-def bag_files(scratch):
+def bag_files(scratch: Path) -> Iterator[bytes]:
     for format in bags.FORMATS:
         links = ("imu", "cam0", (0, 0, 1)), ("cam0", "ir", (0.1, 0, 0))
         records = [
@@ -69,7 +70,7 @@ def bag_files(scratch):
         yield bags.data_file(bags.write_bag(scratch / "bags", format, records)).read_bytes()
 
 
-def messages(scratch):
+def messages(scratch: Path) -> Iterator[bytes]:
     head = struct.pack("<iff", 0, 100, -9)
     rvl = struct.pack("<III", 2, 1, 0x11200000)
     for flag, release in (0, "noetic"), (8, "foxy"), (8, "humble"):
