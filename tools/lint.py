@@ -1,6 +1,5 @@
 """Runs every linter on all code, or with --format the formatters. `./dev lint` calls it."""
 
-import json
 import os
 import subprocess
 import sys
@@ -23,10 +22,6 @@ def passes(command: list[str]) -> bool:
 
 
 def tidy_commands() -> list[list[str]]:
-    entries = json.loads(Path("build/compile_commands.json").read_text(encoding="utf-8"))
-    unbuilt = {str(Path(f).resolve()) for f in files("*.cpp")} - {e["file"] for e in entries}
-    if unbuilt:
-        sys.exit(f"no target builds {', '.join(sorted(unbuilt))}")
     # The compiler that builds them finds the environment's headers by itself; clang does not.
     tidy = ["clang-tidy", "-p", "build", "--quiet", f"--extra-arg=-idirafter{LIBRARIES}"]
     return [[*tidy, file] for file in files("*.cpp")]

@@ -8,7 +8,6 @@
 #include <ceres/solver.h>
 
 #include "adjustment/terms.h"
-#include "base/error.h"
 #include "solver/view_residual.h"
 
 namespace sigmaslam {
@@ -38,9 +37,6 @@ class Adjustment : public ceres::EvaluationCallback {
     options.logging_type = ceres::SILENT;
     ceres::Solver::Summary summary;
     ceres::Solve(options, &problem_, &summary);
-    if (0) {
-      fmt::println("{}", summary.FullReport());
-    }  // end log
     return summary.IsSolutionUsable();
   }
 

@@ -26,4 +26,22 @@ void Archive::add(const LoopSighting& seen) {
   }
 }
 
+int Archive::joins() const {
+  std::map<int, int> merged_into;
+  const auto root = [&](int piece) {
+    while (merged_into.contains(piece)) piece = merged_into[piece];
+    return piece;
+  };
+  for (const auto& [id, entry] : keyframes) {
+    for (const Sighting& sighting : entry.sightings) {
+      const auto landmark = landmarks.find(sighting.landmark);
+      if (landmark == landmarks.end()) continue;
+      const int own = root(entry.piece);
+      const int other = root(keyframes.at(landmark->second.keyframe).piece);
+      if (own != other) merged_into[own] = other;
+    }
+  }
+  return static_cast<int>(merged_into.size());
+}
+
 }  // namespace sigmaslam

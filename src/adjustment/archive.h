@@ -28,6 +28,9 @@ struct Archive {
   /// Once its keyframe has retired.
   void add(const LoopSighting& seen);
 
+  /// How many fewer separate maps than pieces there are, thanks to the landmarks that they share.
+  [[nodiscard]] int joins() const;
+
   std::map<KeyframeId, Entry> keyframes;
   std::map<LandmarkId, Point> landmarks;
   std::map<int, Mounting> mountings;  // each piece's last

@@ -40,7 +40,8 @@ Odometry::Odometry(const Rig& rig, const OdometryOptions& options)
     : rig_(rig),
       options_(options),
       predictor_(rig),
-      piece_(std::make_unique<Piece>(rig, options, 0, 0)) {
+      best_mounting_(rig),
+      piece_(std::make_unique<Piece>(rig, best_mounting_, options, 0, 0)) {
   if (!rig.imu && !sees_scale(rig)) {
     throw InputError(
         "this rig has no IMU, no stereo pair and no depth, so nothing gives its motion a scale");
@@ -61,8 +62,15 @@ Estimate Odometry::process(const Frame& frame) {
   history_.add_frame(frame.stamp, pose->world_from_imu * mounting().imu_from_stated_body(),
                      piece_->window().newest().id,
                      piece_->window().newest().world_from_stated_body(mounting()));
-  is_initialised_ = is_initialised_ || knows_its_motion(time);
-  if (!is_initialised_) return {frame.stamp, waiting};
+  if (!is_initialised_) {
+    if (!knows_its_motion(time)) return {frame.stamp, waiting};
+    is_initialised_ = true;
+    ++tracked_pieces_;
+  }
+  if (last_keyframe_ && time - start_time_ >= longest_piece_) {
+    longest_piece_ = time - start_time_;
+    best_mounting_ = mounting();
+  }
   history_.confirm_frames();
   last_known_ = estimate(
       frame.stamp, last_seen_time_ == time ? TrackingStatus::kTracking : TrackingStatus::kImuOnly,
@@ -73,7 +81,8 @@ Estimate Odometry::process(const Frame& frame) {
 std::optional<UncertainPose> Odometry::start_piece(const Frame& frame, Stamp time) {
   predictor_.forget_before(time - kSecond);
   if (rig_.imu && !predictor_.has_imu_at(time)) return std::nullopt;
-  auto fresh = std::make_unique<Piece>(rig_, options_, pieces_, piece_->next_landmark());
+  auto fresh =
+      std::make_unique<Piece>(rig_, best_mounting_, options_, pieces_, piece_->next_landmark());
   Keyframe first = predictor_.first(time, fresh->window().mounting());
   first.id = pieces_ == 0 ? 0 : piece_->window().newest().id + 1;
   first.time_offset = to_seconds(time - frame.stamp);
@@ -88,12 +97,17 @@ std::optional<UncertainPose> Odometry::start_piece(const Frame& frame, Stamp tim
   const Pose start = fresh->window().newest().world_from_stated_body(fresh->window().mounting());
   if (pieces_++ > 0) {
     piece_->window().close(departures_);
-    if (!is_initialised_) departures_.retired.clear();
+    std::erase_if(departures_.retired, [&](const RetiredKeyframe& retired) {
+      return !is_initialised_ && retired.piece == pieces_ - 2;
+    });
     const Keyframe& last = piece_->window().newest();
-    const Mat6 unknown = unknown_motion(time - last_seen_time_);
-    departures_.links.push_back(
-        {last.id, first.id, start.inverse() * last.world_from_stated_body(mounting()), unknown});
-    if (last_known_) piece_origin_ = {start, last_known_->covariance + unknown};
+
+    departures_.links.push_back({last.id, first.id,
+                                 start.inverse() * last.world_from_stated_body(mounting()),
+                                 unknown_motion(time - last_seen_time_)});
+    if (last_known_)
+      piece_origin_ = {start,
+                       last_known_->covariance + unknown_motion(frame.stamp - last_known_->stamp)};
   }
   piece_ = std::move(fresh);
   is_running_ = true;
@@ -107,9 +121,12 @@ std::optional<UncertainPose> Odometry::start_piece(const Frame& frame, Stamp tim
 
 std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
   constexpr Stamp kLongestImuOnly = 3 * kSecond;
+  constexpr Stamp kLongestPause = 5 * kSecond;          // between frames
   constexpr Stamp kLongestSearch = 500 * kMillisecond;  // for the old tracks, with no IMU to help
-  const Stamp settling_time = from_seconds(sees_scale(rig_) ? 2 : 5);
+  const Stamp settling_time = (sees_scale(rig_) ? 2 : 5) * kSecond;
   Window& window = piece_->window();
+  is_running_ = time - window.newest().time < kLongestPause;
+  if (!is_running_) return start_piece(frame, time);
   piece_->set_frame(frame);
   Predictor::Prediction predicted = predictor_.predict(time, window);
   const Piece::Tracked tracked = piece_->track(predicted.local);
@@ -173,7 +190,7 @@ bool Odometry::knows_its_motion(Stamp time) const {
   const Window& window = piece_->window();
   if (last_seen_time_ != time) return false;
   // One camera's first scale is further out than its linear covariance says.
-  const Stamp least_time = window.rests_on_guesses() ? kProofOfRest : from_seconds(1.5);
+  const Stamp least_time = window.rests_on_guesses() ? kProofOfRest : 1500 * kMillisecond;
   if (!sees_scale(rig_) && time - start_time_ < least_time) return false;
   const Vec15 sigma = window.covariance().diagonal().cwiseSqrt();
   return sigma.segment<2>(NavState::kRotation).maxCoeff() < kLargestTiltSigma &&
@@ -181,13 +198,13 @@ bool Odometry::knows_its_motion(Stamp time) const {
              kLargestSpeedSigma * (1 + window.newest().state.velocity.norm());
 }
 
-Pose Odometry::body_from_stated_body() const {
+Pose Odometry::body_from_stated_body(const Mounting& refined) const {
   // The IMU's own scale and alignment errors pull the cameras by a centimetre and tenths of a
   // degree. Within that, the stated calibration is the better one; well beyond, the refined one is.
   constexpr double kShift = 0.02;  // m
   constexpr double kTurn = 0.012;  // rad
   if (!rig_.imu) return {};
-  const Vec6 change = difference(rig_.imu->body_from_imu * mounting().imu_from_stated_body(), {});
+  const Vec6 change = difference(rig_.imu->body_from_imu * refined.imu_from_stated_body(), {});
   const double size = std::pow(
       (change.head<3>() / kShift).squaredNorm() + (change.tail<3>() / kTurn).squaredNorm(), 4);
   return perturb(Pose(), size / (1 + size) * change);
@@ -195,7 +212,7 @@ Pose Odometry::body_from_stated_body() const {
 
 Estimate Odometry::estimate(Stamp stamp, TrackingStatus status, const UncertainPose& pose) const {
   const Window& window = piece_->window();
-  const Pose shift = body_from_stated_body();
+  const Pose shift = body_from_stated_body(mounting());
   const Pose world_from_body =
       pose.world_from_imu * mounting().imu_from_stated_body() * shift.inverse();
   const UncertainPose keyframe{window.newest().world_from_stated_body(mounting()),
@@ -219,23 +236,36 @@ KeyframePoses Odometry::window_poses() const {
   return poses;
 }
 
+std::vector<RetiredKeyframe> Odometry::take_retired() {
+  // Those of a start that may yet fail wait.
+  auto& retired = departures_.retired;
+  const auto end = is_initialised_
+                       ? retired.end()
+                       : std::ranges::find(retired, pieces_ - 1, &RetiredKeyframe::piece);
+  std::vector<RetiredKeyframe> taken(std::make_move_iterator(retired.begin()),
+                                     std::make_move_iterator(end));
+  retired.erase(retired.begin(), end);
+  return taken;
+}
+
 std::vector<RetiredKeyframe> Odometry::recent_keyframes() const {
   return is_initialised_ ? piece_->window().recent() : std::vector<RetiredKeyframe>();
 }
 
 Trajectory Odometry::trajectory(const KeyframePoses& poses) const {
   Trajectory frames = history_.trajectory(poses);
-  const Pose stated_body_from_body = body_from_stated_body().inverse();
+  const Pose stated_body_from_body = body_from_stated_body(best_mounting_).inverse();
   for (StampedPose& frame : frames) frame.world_from_body *= stated_body_from_body;
   return frames;
 }
 
 Rig Odometry::refined_rig() const {
   Rig rig = rig_;
-  rig.time_offset = from_seconds(mounting().time_offset);
-  const Pose body_from_imu = body_from_stated_body() * mounting().imu_from_stated_body().inverse();
+  rig.time_offset = from_seconds(best_mounting_.time_offset);
+  const Pose body_from_imu =
+      body_from_stated_body(best_mounting_) * best_mounting_.imu_from_stated_body().inverse();
   for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
-    rig.cameras[i].body_from_camera = body_from_imu * mounting().imu_from_cameras[i];
+    rig.cameras[i].body_from_camera = body_from_imu * best_mounting_.imu_from_cameras[i];
   }
   return rig;
 }

@@ -32,7 +32,7 @@ class Odometry {
 
   /// Each of these gives what has come about since it was last called.
   std::vector<KeyframeLink> take_links() { return std::exchange(departures_.links, {}); }
-  std::vector<RetiredKeyframe> take_retired() { return std::exchange(departures_.retired, {}); }
+  std::vector<RetiredKeyframe> take_retired();
 
   /// The keyframes that have not retired yet.
   [[nodiscard]] std::vector<RetiredKeyframe> recent_keyframes() const;
@@ -47,9 +47,11 @@ class Odometry {
   /// Every frame that was tracked, if all the keyframes were at `poses`.
   [[nodiscard]] Trajectory trajectory(const KeyframePoses& poses) const;
 
-  /// The cameras as estimated; and the rig as reported, which keeps a calibration that is right.
-  [[nodiscard]] const Mounting& mounting() const { return piece_->window().mounting(); }
+  /// As the longest piece has it, but for a stated calibration that is about right.
   [[nodiscard]] Rig refined_rig() const;
+
+  /// The pieces that have given poses.
+  [[nodiscard]] int tracked_pieces() const { return tracked_pieces_; }
 
  private:
   /// The frame's pose relative to the newest keyframe's map, or nothing while there is none.
@@ -59,19 +61,23 @@ class Odometry {
   void note_keyframe(Stamp stamp, const Pose& first_found, std::size_t links_before);
   [[nodiscard]] bool needs_keyframe(Stamp time, const Piece::Tracked& tracked) const;
   [[nodiscard]] bool knows_its_motion(Stamp time) const;
-  [[nodiscard]] Pose body_from_stated_body() const;
+  [[nodiscard]] const Mounting& mounting() const { return piece_->window().mounting(); }
+  [[nodiscard]] Pose body_from_stated_body(const Mounting& refined) const;
   [[nodiscard]] Estimate estimate(Stamp stamp, TrackingStatus status,
                                   const UncertainPose& pose) const;
 
   Rig rig_;
   OdometryOptions options_;
   Predictor predictor_;
+  Mounting best_mounting_;  // of the longest piece
+  Stamp longest_piece_ = 0;
   std::unique_ptr<Piece> piece_;  // never null; it has no keyframes before the first start
   History history_;
   Departures departures_;
   std::optional<KeyframeRecord> last_keyframe_;
 
   int pieces_ = 0;
+  int tracked_pieces_ = 0;
   bool is_running_ = false;      // else the next good frame starts a piece
   bool is_initialised_ = false;  // the current piece
   Stamp start_time_ = 0;         // these three are on the IMU's clock

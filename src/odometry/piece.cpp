@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "base/error.h"
-
 namespace sigmaslam {
 
-Piece::Piece(const Rig& rig, const OdometryOptions& options, int number, LandmarkId first_landmark)
+Piece::Piece(const Rig& rig, const Mounting& mounting, const OdometryOptions& options, int number,
+             LandmarkId first_landmark)
     : tracker_(rig, options.cells, first_landmark),
-      window_(rig, {options.recent_keyframes, options.map_keyframes, options.refine_calibration,
-                    number}) {}
+      window_(
+          rig, mounting,
+          {options.recent_keyframes, options.map_keyframes, options.refine_calibration, number}) {}
 
 double Piece::pixel_sigma(const Mat6& covariance) const {
   const double shift = std::sqrt(covariance.diagonal().head<3>().maxCoeff());
@@ -121,19 +121,6 @@ bool Piece::add_keyframe(Keyframe keyframe, const Tracked& tracked, bool is_sett
   if (!window_.optimise(is_settled ? 3 : 10)) return false;
   window_.slide(is_settled, departures);
   tracker_.set_map(window_.map_points());
-  if (0) {
-    const auto& s = window_.newest().state;
-    const auto& c = window_.covariance();
-    fmt::println(
-        "t {:.2f} trk {} again {} other {} new {} map {} kfs {} scale {:.2f} td {:.4f} v {:.2f} sv "
-        "{:.3f} tilt {:.4f} sp {:.4f} ba {:.3f} {:.3f} {:.3f} rho {:.2f} g {}",
-        to_seconds(window_.newest().time % (1000 * kSecond)), tracked.matches.size(), again.size(),
-        others.size(), made.new_landmarks.size(), window_.map_points().size(),
-        window_.keyframes().size(), window_.noise_scale(), window_.mounting().time_offset,
-        s.velocity.norm(), std::sqrt(c.block<3, 3>(6, 6).trace()), std::sqrt(c(3, 3) + c(4, 4)),
-        std::sqrt(c.block<3, 3>(0, 0).trace()), s.accel_bias.x(), s.accel_bias.y(),
-        s.accel_bias.z(), tracker_.typical_inverse_range(), window_.rests_on_guesses());
-  }  // end log
   return true;
 }
 

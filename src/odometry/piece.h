@@ -17,7 +17,8 @@ class Piece {
     Tracker::Matches matches;
   };
 
-  Piece(const Rig& rig, const OdometryOptions& options, int number, LandmarkId first_landmark);
+  Piece(const Rig& rig, const Mounting& mounting, const OdometryOptions& options, int number,
+        LandmarkId first_landmark);
 
   /// The frame must outlive the calls that follow.
   void set_frame(const Frame& frame) { tracker_.set_frame(frame); }

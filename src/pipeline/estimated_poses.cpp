@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "adjustment/adjustment.h"
 #include "loops/loop_closer.h"
 #include "odometry/odometry.h"
@@ -46,6 +48,12 @@ class EstimatedPoses : public PoseSource {
     }
     result.trajectory = odometry_.trajectory(keyframe_poses());
     result.keyframes = keyframe_poses().size();
+    if (const int apart = odometry_.tracked_pieces() - archive_.joins(); apart > 1) {
+      result.warnings.push_back(fmt::format(
+          "tracking was lost, and the result is in {} pieces that no loop joins: where each lies "
+          "after the first is only a guess, in the trajectory and in the map",
+          apart));
+    }
   }
 
  private:

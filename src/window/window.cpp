@@ -9,11 +9,11 @@
 
 namespace sigmaslam {
 
-Window::Window(const Rig& rig, const WindowOptions& options)
+Window::Window(const Rig& rig, Mounting mounting, const WindowOptions& options)
     : options_(options),
       inertial_(rig.imu.has_value()),
       sees_scale_(sees_scale(rig)),
-      mounting_(rig) {
+      mounting_(std::move(mounting)) {
   // Over a plane, one camera cannot tell its true motion from a twin that turns instead. Trusting
   // it little at first lets the gyroscope choose.
   if (!sees_scale_) noise_scale_ = 8;
@@ -24,6 +24,7 @@ Window::Window(const Rig& rig, const WindowOptions& options)
 
 void Window::add_keyframe(Keyframe keyframe) {
   keyframe.index = prior_.size();
+  keyframe.factor_index = keyframes_.empty() ? keyframe.index : newest().factor_index;
   keyframe.pivot = keyframe.state.world_from_imu.translation();
   prior_.grow(state_size());
   keyframe.update_views(mounting_);
@@ -51,7 +52,7 @@ void Window::wake(Landmarks::iterator landmark) {
   awake_.insert(asleep_.extract(landmark));
 }
 
-bool Window::optimise(int max_iterations) {
+bool Window::iterate(int max_iterations) {
   constexpr double kConverged = 30;  // the fall in squared error, in sigmas, of a step
   for (int iteration = 0; iteration < max_iterations; ++iteration) {
     cost_ = prior_;
@@ -70,6 +71,24 @@ bool Window::optimise(int max_iterations) {
     apply(step);
     if (reach >= 1 && -step.dot(cost_.gradient) < kConverged) break;
   }
+  constexpr double kLargestGyroBias = 0.5;   // rad / s
+  constexpr double kLargestAccelBias = 1.5;  // m / s^2
+  return newest().state.gyro_bias.norm() < kLargestGyroBias &&
+         newest().state.accel_bias.norm() < kLargestAccelBias;
+}
+
+bool Window::optimise(int max_iterations) {
+  const Mounting mounting = mounting_;
+  std::vector<NavState> states;
+  for (const Keyframe& keyframe : keyframes_) states.push_back(keyframe.state);
+  if (!iterate(max_iterations)) {
+    mounting_ = mounting;
+    auto state = states.begin();
+    for (Keyframe& keyframe : keyframes_) keyframe.state = *state++;
+    keyframes_.back().motion.reset();  // the likeliest culprit
+    awake_.clear();
+    return false;
+  }
   read_covariance();
   learn_noise_scale();
 
@@ -80,10 +99,7 @@ bool Window::optimise(int max_iterations) {
     sleeper->second.follow(calibration_moved_);
     if (sleeper->second.has_strayed()) wake(sleeper);
   }
-  constexpr double kLargestGyroBias = 0.5;   // rad / s
-  constexpr double kLargestAccelBias = 1.5;  // m / s^2
-  return newest().state.gyro_bias.norm() < kLargestGyroBias &&
-         newest().state.accel_bias.norm() < kLargestAccelBias;
+  return true;
 }
 
 void Window::linearise(Quadratic& cost) {

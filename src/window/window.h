@@ -44,7 +44,8 @@ struct Departures {
 /// counted twice, and a revisit corrects all the poses in between.
 class Window {
  public:
-  Window(const Rig& rig, const WindowOptions& options);
+  /// It refines the calibration from `mounting` on.
+  Window(const Rig& rig, Mounting mounting, const WindowOptions& options);
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
 
@@ -63,7 +64,8 @@ class Window {
   }
 
   /// Gauss-Newton, then outliers go. False if the problem has become singular, or its answer
-  /// needs biases that no IMU has.
+  /// needs biases that no IMU has. The estimates are then as before, and only close() is left to
+  /// do.
   [[nodiscard]] bool optimise(int max_iterations);
 
   /// Marginalises what lies beyond the options' limits. While the estimate is still settling it
@@ -105,6 +107,7 @@ class Window {
   [[nodiscard]] int state_size() const { return inertial_ ? 15 : 6; }
   KeyframeIterator oldest_recent() { return std::prev(keyframes_.end(), recent_count_); }
 
+  [[nodiscard]] bool iterate(int max_iterations);
   void linearise(Quadratic& cost);
   void apply(const Eigen::VectorXd& step);
   void read_covariance();

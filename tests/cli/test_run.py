@@ -117,6 +117,21 @@ def test_an_imu_clock_that_jumps_back_ends_the_run(sigmaslam, copy, tmp_path):
     assert result.causal_cm < 1.5
 
 
+def test_clocks_that_jump_a_year_ahead_start_a_new_piece(sigmaslam, copy, tmp_path):
+    jump_at = int((copy / "mav0/cam0/data.csv").read_text().splitlines()[50].split(",")[0])
+
+    def jump(rows):
+        for i, row in enumerate(rows[1:], start=1):
+            stamp, rest = row.split(",", 1)
+            rows[i] = f"{int(stamp) + (int(stamp) >= jump_at) * 3 * 10**16},{rest}"
+
+    for table in copy.glob("mav0/[ci]*/data.csv"):
+        edit_lines(table, jump)
+    result = run(sigmaslam, copy, tmp_path / "out", "--no-dense", "--no-loops")
+    assert len(result.lines("trajectory_causal.tum")) > 90
+    assert "2 pieces" in result.stderr
+
+
 def test_a_refusal_leaves_an_earlier_result_alone(sigmaslam, copy, clean, tmp_path):
     out = writable_copy(clean.folder, tmp_path / "out")
     before = contents(out)

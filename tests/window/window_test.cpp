@@ -64,7 +64,8 @@ TEST(Keyframe, RelativePoseJacobiansMatchCentralDifferences) {
 /// A rig that turns on a circle in a ring of points, and sees them with known identities.
 class Carousel {
  public:
-  Carousel(const WindowOptions& options, int seed) : window_(stereo_rig(), options), random_(seed) {
+  Carousel(const WindowOptions& options, int seed)
+      : window_(stereo_rig(), Mounting(stereo_rig()), options), random_(seed) {
     for (int i = 0; i < 400; ++i) {
       const Vec3 out(random_.uniform(-0.3, 0.3), random_.uniform(-1.5, 1.5), random_.uniform(3, 5));
       points_.push_back(Rotation::rotY(random_.uniform(0, 2 * std::numbers::pi)) * out);
