@@ -45,7 +45,7 @@ void add_commands(CLI::App& parent, const std::vector<Command>& commands, int& s
 int execute(int argc, char** argv) {
   CLI::App app("Cameras and an IMU in; a trajectory, a dense map and objects out.", "sigmaslam");
   app.set_version_flag("--version", SIGMASLAM_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);  // so that a wrong word is named
   int status = 0;
   const std::vector<Command> commands = all_commands();
   add_commands(app, commands, status);
@@ -54,7 +54,9 @@ int execute(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadInput;
   }
-  return status;
+  if (!app.get_subcommands().empty()) return status;
+  fmt::print(stderr, "{}", app.help());
+  return kBadInput;
 }
 
 }  // namespace

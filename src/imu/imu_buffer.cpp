@@ -4,8 +4,20 @@
 
 namespace sigmaslam {
 
-void ImuBuffer::add(const ImuSample& sample) {
-  if (empty() || sample.stamp > newest()) samples_.push_back(sample);
+bool ImuBuffer::add(const ImuSample& sample) {
+  constexpr double kLargestAccelLeap = 8 * kGravity;
+  constexpr double kLargestGyroLeap = 10;            // rad / s
+  constexpr Stamp kLongestLeap = 50 * kMillisecond;  // what lasts longer is real
+  if (sample.accel.isZero(0) && sample.gyro.isZero(0)) return false;
+  if (!empty()) {
+    const ImuSample& last = samples_.back();
+    const bool leaps = (sample.accel - last.accel).norm() > kLargestAccelLeap ||
+                       (sample.gyro - last.gyro).norm() > kLargestGyroLeap;
+    if (sample.stamp <= last.stamp || (leaps && sample.stamp - last.stamp < kLongestLeap))
+      return false;
+  }
+  samples_.push_back(sample);
+  return true;
 }
 
 void ImuBuffer::forget_before(Stamp stamp) {

@@ -12,8 +12,9 @@ class ImuBuffer {
  public:
   explicit ImuBuffer(const ImuNoise& noise) : noise_(noise) {}
 
-  /// A sample that is not later than the last is ignored.
-  void add(const ImuSample& sample);
+  /// False for a sample that is left out: one that is not later than the last, is all zeros, or
+  /// leaps as no motion does. That is a glitch, or a blow too short for the samples to describe.
+  bool add(const ImuSample& sample);
   void forget_before(Stamp stamp);
 
   [[nodiscard]] bool empty() const { return samples_.empty(); }

@@ -38,6 +38,9 @@ class Preintegration {
   /// The covariance of the residual's error.
   [[nodiscard]] Mat15 covariance() const;
 
+  /// Multiplies the covariance of the motion, for readings that have proved wrong.
+  void doubt(double factor) { covariance_ *= factor; }
+
   [[nodiscard]] const Vec3& gyro_bias() const { return gyro_bias_; }
 
  private:

@@ -48,11 +48,33 @@ Odometry::Odometry(const Rig& rig, const OdometryOptions& options)
   }
 }
 
+void Odometry::add(const ImuSample& sample) {
+  if (predictor_.add(sample)) return;
+  skips_.add("imu_samples", fmt::format("the sample at {} s is all zeros, or a spike",
+                                        format_seconds(sample.stamp)));
+}
+
+void Odometry::report(Skips& skips, std::vector<std::string>& warnings) const {
+  constexpr std::size_t kUsualAtTheEnds = 3;
+  skips.merge(skips_);
+  if (frames_without_imu_ > kUsualAtTheEnds) {
+    warnings.push_back(
+        fmt::format("the IMU has no samples at {} frames; tracking cannot start without them",
+                    frames_without_imu_));
+  }
+  if (contradictions_ > 0) {
+    warnings.push_back(fmt::format(
+        "at {} frames the pictures contradicted the IMU, and were believed; it may have saturated",
+        contradictions_));
+  }
+}
+
 Estimate Odometry::process(const Frame& frame) {
   Stamp time = frame.stamp + from_seconds(mounting().time_offset);
   if (pieces_ > 0) time = std::max(time, last_time_ + kMillisecond);  // the offset may have fallen
   last_time_ = time;
   last_keyframe_.reset();
+  if (rig_.imu && !predictor_.has_imu_at(time)) ++frames_without_imu_;
 
   const auto pose = is_running_ ? follow(frame, time) : start_piece(frame, time);
   const TrackingStatus waiting =
@@ -88,8 +110,14 @@ std::optional<UncertainPose> Odometry::start_piece(const Frame& frame, Stamp tim
   first.time_offset = to_seconds(time - frame.stamp);
   const UncertainPose pose{first.state.world_from_imu, Mat6::Zero()};
   fresh->set_frame(frame);
+  // Without an IMU, only landmarks of known range give a scale.
+  const auto is_of_use = [&](const KeyframeRecord::Point& point) {
+    constexpr double kKnownSigma = 0.1;  // 1 / m
+    return rig_.imu || point.landmark.covariance(2, 2) < kKnownSigma * kKnownSigma;
+  };
   if (!fresh->add_keyframe(first, {pose}, false, departures_) ||
-      fresh->keyframe_points().size() < 2 * Piece::kFewestMatches) {
+      std::cmp_less(std::ranges::count_if(fresh->keyframe_points(), is_of_use),
+                    2 * Piece::kFewestMatches)) {
     return std::nullopt;
   }
 
@@ -140,7 +168,13 @@ std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
   }
 
   UncertainPose pose = tracked.pose;
-  if (needs_keyframe(time, tracked)) {
+  if (rig_.imu && is_initialised_) {
+    predicted.keyframe.motion_doubt = piece_->contradiction(predicted.local, tracked);
+    predicted.keyframe.motion->doubt(predicted.keyframe.motion_doubt);
+  }
+  const bool contradicts_imu = predicted.keyframe.motion_doubt > 1;
+  contradictions_ += contradicts_imu ? 1 : 0;
+  if (contradicts_imu || needs_keyframe(time, tracked)) {
     const Pose first_found = pose.world_from_imu * mounting().imu_from_stated_body();
     const std::size_t links_before = departures_.links.size();
     predicted.keyframe.time_offset = to_seconds(time - frame.stamp);
@@ -189,6 +223,8 @@ bool Odometry::knows_its_motion(Stamp time) const {
   constexpr Stamp kProofOfRest = 500 * kMillisecond;  // without parallax for so long
   const Window& window = piece_->window();
   if (last_seen_time_ != time) return false;
+  if (time == start_time_ && pieces_ > 1)
+    return false;  // only the first pose is right by definition
   // One camera's first scale is further out than its linear covariance says.
   const Stamp least_time = window.rests_on_guesses() ? kProofOfRest : 1500 * kMillisecond;
   if (!sees_scale(rig_) && time - start_time_ < least_time) return false;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/skips.h"
 #include "data/estimate.h"
 #include "data/frame.h"
 #include "data/imu_sample.h"
@@ -20,7 +21,7 @@ class Odometry {
   /// Throws InputError for a rig that cannot know its scale.
   Odometry(const Rig& rig, const OdometryOptions& options);
 
-  void add(const ImuSample& sample) { predictor_.add(sample); }
+  void add(const ImuSample& sample);
 
   /// Frames come in order, each after the IMU samples up to its time.
   Estimate process(const Frame& frame);
@@ -50,6 +51,9 @@ class Odometry {
   /// As the longest piece has it, but for a stated calibration that is about right.
   [[nodiscard]] Rig refined_rig() const;
 
+  /// Adds what was wrong with the IMU.
+  void report(Skips& skips, std::vector<std::string>& warnings) const;
+
   /// The pieces that have given poses.
   [[nodiscard]] int tracked_pieces() const { return tracked_pieces_; }
 
@@ -76,6 +80,9 @@ class Odometry {
   Departures departures_;
   std::optional<KeyframeRecord> last_keyframe_;
 
+  Skips skips_;
+  std::size_t frames_without_imu_ = 0;
+  std::size_t contradictions_ = 0;
   int pieces_ = 0;
   int tracked_pieces_ = 0;
   bool is_running_ = false;      // else the next good frame starts a piece

@@ -1,5 +1,6 @@
 #include "odometry/piece.h"
 
+#include <Eigen/LU>
 #include <algorithm>
 
 namespace sigmaslam {
@@ -57,10 +58,25 @@ Piece::Tracked Piece::track(const UncertainPose& predicted) {
     Tracked wider = search(predicted, kWidestSigma);
     if (wider.matches.size() > best.matches.size()) best = std::move(wider);
   }
-  if (best.matches.size() < kFewestMatches / 2) return {predicted};
+  // A wide search finds a few matches that agree by chance.
+  constexpr std::size_t kBeyondChance = 20;
+  const std::size_t needed = sigma < kWidestSigma
+                                 ? kFewestMatches / 2
+                                 : std::min(kBeyondChance, tracker_.track_count() / 4 + 1);
+  if (best.matches.size() < needed) return {predicted};
   tracker_.remember(window_.mounting().viewpoints(best.pose.world_from_imu), window_.noise_scale(),
                     sigma < kSureSigma);
   return best;
+}
+
+double Piece::contradiction(const UncertainPose& predicted, const Tracked& tracked) const {
+  constexpr double kLeastSquaredError = 200;  // in sigmas, over six dimensions
+  if (tracked.matches.size() < std::max(3 * kFewestMatches, tracker_.track_count() / 3)) return 1;
+  const Vec6 error = difference(tracked.pose.world_from_imu, predicted.world_from_imu);
+  const double squared_error =
+      error.dot((predicted.covariance + tracked.pose.covariance).inverse() * error);
+  // Generously: much of the prediction's sigma is not the IMU's, and the velocity is wrong too.
+  return squared_error < kLeastSquaredError ? 1 : 100 * squared_error;
 }
 
 bool Piece::is_losing_tracks(const Tracked& tracked) const {

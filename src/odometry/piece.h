@@ -25,6 +25,10 @@ class Piece {
 
   Tracked track(const UncertainPose& predicted);
 
+  /// The factor on the prediction's covariance that would make it fit, where the pictures leave
+  /// no doubt that it is wrong; else 1.
+  [[nodiscard]] double contradiction(const UncertainPose& predicted, const Tracked& tracked) const;
+
   [[nodiscard]] bool is_losing_tracks(const Tracked& tracked) const;
 
   /// Finds more landmarks, makes new ones and adjusts the window. False if that has failed.

@@ -25,9 +25,7 @@ Predictor::Predictor(const Rig& rig) {
   if (rig.imu) imu_.emplace(in_service(rig.imu->noise));
 }
 
-void Predictor::add(const ImuSample& sample) {
-  if (imu_) imu_->add(sample);
-}
+bool Predictor::add(const ImuSample& sample) { return !imu_ || imu_->add(sample); }
 
 bool Predictor::has_imu_at(Stamp time) const {
   return imu_ && !imu_->empty() && imu_->newest() > time - 100 * kMillisecond;
@@ -109,7 +107,10 @@ void Predictor::refresh(Window& window) {
     const bool is_stale =
         &to == &window.newest() ||
         (to.motion->gyro_bias() - from.state.gyro_bias).norm() > kLargestBiasChange;
-    return is_stale ? imu_->integrate(from.state, from.time, to.time) : *to.motion;
+    if (!is_stale) return *to.motion;
+    Preintegration motion = imu_->integrate(from.state, from.time, to.time);
+    motion.doubt(to.motion_doubt);
+    return motion;
   });
 }
 

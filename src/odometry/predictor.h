@@ -13,7 +13,8 @@ class Predictor {
  public:
   explicit Predictor(const Rig& rig);
 
-  void add(const ImuSample& sample);
+  /// False if the sample is left out (see ImuBuffer).
+  bool add(const ImuSample& sample);
 
   /// False while a rig with an IMU has no sample from about that time.
   [[nodiscard]] bool has_imu_at(Stamp time) const;

@@ -25,13 +25,15 @@ DenseMapper::DenseMapper(const Rig& rig, const SlamOptions& options, StageClock&
 }
 
 void DenseMapper::offer(const Frame& frame, const Estimate& estimate, const PoseSource& poses) {
+  was_lost_ |= estimate.status == TrackingStatus::kLost;
   has_detections_ |= frame.detections.has_value();
   if (!depth_ || estimate.status != TrackingStatus::kTracking) return;
   const bool for_map = submaps_ && map_throttle_.admits(frame.stamp);
   const bool for_objects = frame.detections && object_throttle_.admits(frame.stamp);
   if (!for_map && !for_objects) return;
 
-  auto task = std::make_shared<Task>(Task{frame, estimate, {}, for_map, for_objects});
+  auto task = std::make_shared<Task>(
+      Task{frame, estimate, {}, for_map, for_objects, std::exchange(was_lost_, false)});
   task->estimate.world_from_body *= estimate.body_from_stated_body;
   if (std::exchange(anchored_at_, estimate.keyframe) != estimate.keyframe) {
     task->anchors = poses.keyframe_poses();
@@ -53,6 +55,7 @@ void DenseMapper::start_mapping() {
 void DenseMapper::map(const Task& task) {
   objects_.move_anchors(task.anchors);
   if (submaps_) submaps_->move_anchors(task.anchors);
+  if (submaps_ && task.follows_loss) submaps_->interrupt();
   if (task.for_map) {
     clock_.time("integration", [&] { submaps_->integrate(task.depth, task.estimate); });
   }

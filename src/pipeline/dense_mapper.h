@@ -42,6 +42,7 @@ class DenseMapper {
     KeyframePoses anchors;
     bool for_map = false;
     bool for_objects = false;
+    bool follows_loss = false;
     DepthImage depth;
   };
 
@@ -56,6 +57,7 @@ class DenseMapper {
   ObjectMap objects_;
   bool wants_map_;
   bool has_detections_ = false;
+  bool was_lost_ = false;  // since the last task
   Throttle map_throttle_;
   Throttle object_throttle_;
   std::optional<KeyframeId> anchored_at_;

@@ -36,6 +36,7 @@ class EstimatedPoses : public PoseSource {
 
   void finish(RunResult& result) override {
     result.rig = odometry_.refined_rig();
+    odometry_.report(result.skips, result.warnings);
     if (loops_) {
       loop_job_.wait();
       clock_.time("loops", [&] { loops_->finish(); });

@@ -1,5 +1,7 @@
 #include "pipeline/slam.h"
 
+#include <fmt/format.h>
+
 #include "pipeline/dense_mapper.h"
 #include "pipeline/pose_source.h"
 
@@ -25,6 +27,15 @@ Estimate Slam::add(const Frame& frame) {
 RunResult Slam::finish() {
   poses_->finish(result_);
   dense_->finish(poses_->keyframe_poses(), result_);
+  constexpr double kUsualShare = 0.9;
+  if (static_cast<double>(result_.trajectory.size()) <
+      kUsualShare * static_cast<double>(result_.causal.size())) {
+    result_.warnings.push_back(
+        fmt::format("{} of {} frames have no pose: {}",
+                    result_.causal.size() - result_.trajectory.size(), result_.causal.size(),
+                    result_.given_poses ? "the given poses do not cover them"
+                                        : "tracking had not started, or was lost"));
+  }
   result_.stages = clock_.stages();
   return std::move(result_);
 }

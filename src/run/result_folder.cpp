@@ -1,5 +1,6 @@
 #include "run/result_folder.h"
 
+#include "base/error.h"
 #include "io/calibration.h"
 #include "io/glb.h"
 #include "io/nav2.h"
@@ -10,10 +11,38 @@
 
 namespace sigmaslam {
 
-ResultFolder::ResultFolder(const std::filesystem::path& folder)
-    : folder_(folder, {"trajectory.tum", "trajectory_causal.tum", "trajectory_odom.tum",
-                       "covariance.csv", "mesh.ply", "mesh.glb", "map.bt", "map.yaml", "map.pgm",
-                       "objects.json", "refined_camchain.yaml", "report.html", "summary.json"}) {}
+namespace {
+
+constexpr const char* kSummary = "summary.json";
+
+const std::vector<std::string>& result_names() {
+  static const std::vector<std::string> names{"trajectory.tum",
+                                              "trajectory_causal.tum",
+                                              "trajectory_odom.tum",
+                                              "covariance.csv",
+                                              "mesh.ply",
+                                              "mesh.glb",
+                                              "map.bt",
+                                              "map.yaml",
+                                              "map.pgm",
+                                              "objects.json",
+                                              "refined_camchain.yaml",
+                                              "report.html",
+                                              kSummary};
+  return names;
+}
+
+}  // namespace
+
+ResultFolder::ResultFolder(const std::filesystem::path& folder) : folder_(folder, result_names()) {
+  if (std::filesystem::exists(folder / kSummary)) return;
+  for (const std::string& name : result_names()) {
+    if (std::filesystem::exists(folder / name)) {
+      throw InputError(folder / name,
+                       "is in the way, and no run wrote it; give --out another folder");
+    }
+  }
+}
 
 void ResultFolder::save(const RunResult& result) const {
   Trajectory causal;
@@ -37,10 +66,9 @@ void ResultFolder::save(const RunResult& result) const {
     folder_.write("map.pgm", nav2_pgm(*result.grid));
   }
   if (result.objects) folder_.write("objects.json", objects_json(*result.objects));
-  if (!result.given_poses)
-    folder_.write("refined_camchain.yaml", format_kalibr_camchain(result.rig));
+  folder_.write("refined_camchain.yaml", format_kalibr_camchain(result.rig));
   folder_.write("report.html", report_html(result));
-  folder_.write("summary.json", summary_json(result));
+  folder_.write(kSummary, summary_json(result));
   folder_.commit();
 }
 

@@ -10,7 +10,8 @@ namespace sigmaslam {
 /// The files of a run (docs/outputs.md).
 class ResultFolder {
  public:
-  /// Throws InputError if the folder cannot be written.
+  /// Throws InputError if the folder cannot be written, or holds a file by one of our names that is
+  /// not part of a result.
   explicit ResultFolder(const std::filesystem::path& folder);
 
   /// Replaces an earlier result, whole.

@@ -129,9 +129,10 @@ std::vector<std::string> check_input(const RunRequest& request) {
                                  format_seconds(result.causal.front().stamp),
                                  format_seconds(result.causal.back().stamp)));
   }
-  throw InputError(request.recording.path,
-                   "no frame could be tracked: the recording is too short, its pictures are blank, "
-                   "or its IMU does not cover them");
+  throw InputError(
+      request.recording.path,
+      "no frame could be tracked: the recording is too short; its pictures are blank, tiny or "
+      "without depth; its IMU does not cover them; or its calibration is far out");
 }
 
 }  // namespace

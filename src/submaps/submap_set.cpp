@@ -23,7 +23,8 @@ void SubmapSet::integrate(const DepthImage& image, const Estimate& estimate) {
         "the pose at {} s lies over {:.0f} km from the origin; subtract an offset from the poses",
         format_seconds(image.stamp), kMaxCoordinate / 1000));
   }
-  if (submaps_.empty() || submaps_.back().path_to(world_from_camera) > options_.max_path ||
+  if (std::exchange(is_interrupted_, false) || submaps_.empty() ||
+      submaps_.back().path_to(world_from_camera) > options_.max_path ||
       submaps_.back().overlap(image, world_from_camera) < options_.min_overlap) {
     start_submap(estimate);
   }

@@ -27,6 +27,9 @@ class SubmapSet {
   /// Submaps whose anchors are absent stay where they are.
   void move_anchors(const KeyframePoses& poses);
 
+  /// The next image starts a submap: its pose may be far out against those so far.
+  void interrupt() { is_interrupted_ = true; }
+
   [[nodiscard]] std::size_t size() const { return submaps_.size(); }
 
   /// Of the cells that are not on disk.
@@ -63,6 +66,7 @@ class SubmapSet {
   void keep_to_budget();
 
   MapOptions options_;
+  bool is_interrupted_ = false;
   std::list<Submap> submaps_;  // by when they last changed; the last one is being filled
 };
 

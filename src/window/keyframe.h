@@ -34,7 +34,8 @@ struct Keyframe {
   Vec3 gyro = Vec3::Zero();              // the reading at `time`
   std::optional<Preintegration> motion;  // from the keyframe before
 
-  bool is_still = false;  // its pictures have not moved since then
+  double motion_doubt = 1;  // the factor on its covariance
+  bool is_still = false;    // its pictures have not moved since then
 
   bool recent = true;    // else only its pose is left, to hold the map
   int index = 0;         // of its first variable

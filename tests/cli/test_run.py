@@ -93,6 +93,25 @@ def test_one_bad_frame_and_two_bad_samples_are_skipped_and_counted(sigmaslam, co
     assert result.causal_cm < 1.5
 
 
+@pytest.mark.parametrize(("value", "samples", "said"), [(900, 1, "spike"), (50, 6, "contradicted")])
+def test_a_blow_to_the_imu_does_not_throw_the_pose(sigmaslam, copy, tmp_path, value, samples, said):
+    def strike(rows):
+        for i in range(650, 650 + samples):
+            fields = rows[i].split(",")
+            rows[i] = ",".join([*fields[:4], str(value), *fields[5:]])
+
+    edit_lines(copy / "mav0/imu0/data.csv", strike)
+    result = run(sigmaslam, copy, tmp_path / "out", "--no-dense")
+    assert said in result.stderr
+    assert result.causal_cm < 2
+
+
+def test_a_users_file_by_one_of_our_names_is_not_replaced(sigmaslam, room, tmp_path):
+    (tmp_path / "map.yaml").write_text("mine")
+    assert "map.yaml" in run(sigmaslam, room, tmp_path, status=2).stderr
+    assert contents(tmp_path) == {"map.yaml": b"mine"}
+
+
 def test_a_run_of_bad_frames_ends_the_run_and_keeps_what_it_had(sigmaslam, copy, tmp_path):
     images = sorted(copy.glob("mav0/cam0/data/*"))
     for image in images[60:]:

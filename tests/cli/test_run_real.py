@@ -27,6 +27,12 @@ def test_rgbd_without_an_imu(sigmaslam, shared, tmp_path):
     assert len(result.lines("trajectory.tum")) == 120
 
 
+def test_frames_too_far_apart_to_track_are_lost(sigmaslam, shared, tmp_path):
+    result = run(sigmaslam, shared / "data/euroc_v101_keyframes", tmp_path, "--no-dense")
+    assert result.summary["status_share"]["lost"] > 0.5
+    assert "no pose" in result.stderr
+
+
 def along_true_poses(sigmaslam, folder, out):
     inputs = ("--poses", folder / "groundtruth.txt", "--detections", folder / "detections.json")
     return run(sigmaslam, folder, out, *inputs)
