@@ -5,6 +5,16 @@
 
 namespace sigmaslam {
 
+namespace {
+
+/// Those that have lasted several keyframes, and so are not on something that moves with the rig.
+std::size_t proven(const Tracker::Matches& matches) {
+  return std::ranges::count_if(
+      matches, [](const Match& match) { return match.point.landmark->observations > 4; });
+}
+
+}  // namespace
+
 Piece::Piece(const Rig& rig, const Mounting& mounting, const OdometryOptions& options, int number,
              LandmarkId first_landmark)
     : tracker_(rig, options.cells, first_landmark),
@@ -51,13 +61,21 @@ Piece::Tracked Piece::search(const UncertainPose& predicted, double sigma) {
 
 Piece::Tracked Piece::track(const UncertainPose& predicted) {
   constexpr double kWidestSigma = 16;  // px
+  constexpr double kJolt = 0.1;        // m and rad
   constexpr double kSureSigma = 2;     // px: only an IMU predicts so well, whatever moves in view
   const double sigma = pixel_sigma(predicted.covariance);
   Tracked best = search(predicted, sigma);
-  if (best.matches.size() < tracker_.track_count() / 3 && sigma < kWidestSigma / 2) {
-    Tracked wider = search(predicted, kWidestSigma);
-    if (wider.matches.size() > best.matches.size()) best = std::move(wider);
+  // When many tracks go at once, the prediction itself may be wrong: the rig has been jolted.
+  if (3 * best.matches.size() < 2 * last_matches_ && sigma < kWidestSigma / 2) {
+    UncertainPose jolted = predicted;
+    jolted.covariance.diagonal().array() += kJolt * kJolt;
+    Tracked wider = search(jolted, kWidestSigma);
+    const bool is_better = proven(wider.matches) > 4 * proven(best.matches) / 3 + kFewestMatches;
+    if (is_better ||
+        (best.matches.size() < kFewestMatches && wider.matches.size() >= 3 * kFewestMatches))
+      best = std::move(wider);
   }
+  last_matches_ = best.matches.size();
   // A wide search finds a few matches that agree by chance.
   constexpr std::size_t kBeyondChance = 20;
   const std::size_t needed = sigma < kWidestSigma
@@ -122,6 +140,7 @@ bool Piece::add_keyframe(Keyframe keyframe, const Tracked& tracked, bool is_sett
   matches.insert(matches.end(), others.begin(), others.end());
   KeyframeSightings made = tracker_.make_keyframe(views, matches);
   expected_matches_ += made.new_landmarks.size() / 2;
+  last_matches_ = expected_matches_;
 
   keyframe.state.world_from_imu = tracked.pose.world_from_imu;
   window_.add_keyframe(std::move(keyframe));

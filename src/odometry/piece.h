@@ -53,7 +53,8 @@ class Piece {
 
   Tracker tracker_;
   Window window_;
-  std::size_t expected_matches_ = 0;
+  std::size_t expected_matches_ = 0;  // of the last keyframe's tracks
+  std::size_t last_matches_ = 0;
 };
 
 }  // namespace sigmaslam
