@@ -5,16 +5,6 @@
 
 namespace sigmaslam {
 
-namespace {
-
-/// Those that have lasted several keyframes, and so are not on something that moves with the rig.
-std::size_t proven(const Tracker::Matches& matches) {
-  return std::ranges::count_if(
-      matches, [](const Match& match) { return match.point.landmark->observations > 4; });
-}
-
-}  // namespace
-
 Piece::Piece(const Rig& rig, const Mounting& mounting, const OdometryOptions& options, int number,
              LandmarkId first_landmark)
     : tracker_(rig, options.cells, first_landmark),
@@ -70,10 +60,12 @@ Piece::Tracked Piece::track(const UncertainPose& predicted) {
     UncertainPose jolted = predicted;
     jolted.covariance.diagonal().array() += kJolt * kJolt;
     Tracked wider = search(jolted, kWidestSigma);
-    const bool is_better = proven(wider.matches) > 4 * proven(best.matches) / 3 + kFewestMatches;
-    if (is_better ||
-        (best.matches.size() < kFewestMatches && wider.matches.size() >= 3 * kFewestMatches))
+    // What stays put in the picture, such as a projector's dots, is no evidence of that.
+    constexpr double kLeastFlow = 3;  // px
+    if (wider.matches.size() > std::max(4 * best.matches.size() / 3, kFewestMatches) &&
+        tracker_.flow(wider.matches) > kLeastFlow) {
       best = std::move(wider);
+    }
   }
   last_matches_ = best.matches.size();
   // A wide search finds a few matches that agree by chance.
