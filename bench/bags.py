@@ -20,6 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "cli"))
 
 import bag_writer
 import recordings
+from objects_runs import children_seconds
 from rosbags import rosbag1, rosbag2
 
 Record = tuple[str, int, tuple[str, dict[str, Any]]]  # topic, log time, (type, fields)
@@ -46,10 +47,10 @@ def time_rosbags(bag: Path) -> float:
 
 def time_ours(bag: Path, calibration: Sequence[str]) -> tuple[float, float]:
     """Seconds and peak megabytes. A child's peak would start from this process's; hence `time`."""
-    command = ["/usr/bin/time", "-f", "%U %S %M", recordings.DUMP, "count", bag, *calibration]
+    command = ["/usr/bin/time", "-f", "%M", recordings.DUMP, "count", bag, *calibration]
+    before = children_seconds()  # finer than the hundredths that `time` prints
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    user, system, kilobytes = map(float, done.stderr.split()[-3:])
-    return user + system, kilobytes / 1024
+    return children_seconds() - before, int(done.stderr.split()[-1]) / 1024
 
 
 def main() -> None:
@@ -72,7 +73,7 @@ def main() -> None:
             ours, peak = min(time_ours(bag, [f"calib={s}" for s in sensors]) for _ in range(3))
         finally:
             shutil.rmtree(folder)
-        row = f"{size:.0f} | {theirs:.2f} | {ours:.2f} | {theirs / ours:.1f} | {peak:.0f}"
+        row = f"{size:.0f} | {theirs:.3f} | {ours:.3f} | {theirs / ours:.2f} | {peak:.0f}"
         print(f"| {format} | {row} |", flush=True)
 
 

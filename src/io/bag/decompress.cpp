@@ -72,14 +72,20 @@ class Lz4 {
 
 class Zstd {
  public:
+  /// A thread's decoders share a context, so it may have only one at a time. Making a context takes
+  /// longer than decoding a small message.
   Zstd() {
-    if (!context_) throw std::bad_alloc();
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> shared{
+        ZSTD_createDCtx(), &ZSTD_freeDCtx};
+    if (!shared) throw std::bad_alloc();
+    context_ = shared.get();
+    ZSTD_DCtx_reset(context_, ZSTD_reset_session_only);
   }
 
   void step(std::string_view& in, std::span<char>& out) {
     ZSTD_inBuffer input{in.data(), in.size(), 0};
     ZSTD_outBuffer output{out.data(), out.size(), 0};
-    if (ZSTD_isError(ZSTD_decompressStream(context_.get(), &output, &input)) != 0) {
+    if (ZSTD_isError(ZSTD_decompressStream(context_, &output, &input)) != 0) {
       throw InputError("its zstd data are corrupt");
     }
     in.remove_prefix(input.pos);
@@ -87,7 +93,7 @@ class Zstd {
   }
 
  private:
-  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), &ZSTD_freeDCtx};
+  ZSTD_DCtx* context_;
 };
 
 /// Fills `out` as far as `in` lasts, and gives how many bytes that made.

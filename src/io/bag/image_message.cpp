@@ -1,6 +1,7 @@
 // From the pixels of sensor_msgs/Image and CompressedImage to grey, RGB or depth.
 
 #include <algorithm>
+#include <atomic>
 #include <opencv2/imgproc.hpp>
 
 #include "io/bag/messages.h"
@@ -68,6 +69,18 @@ cv::Mat convert(const cv::Mat& image, int conversion) {
   return converted;
 }
 
+/// Uses the memory of an earlier image that nobody holds any more. The allocator would give it back
+/// to the system, and a fresh page costs more than reading into it does.
+cv::Mat recycled_image(int rows, int columns, int type) {
+  thread_local std::array<cv::Mat, 4> images;  // a stereo pair, and the one before it
+  for (cv::Mat& image : images) {
+    if (image.u != nullptr && std::atomic_ref(image.u->refcount).load() > 1) continue;
+    image.create(rows, columns, type);
+    return image;
+  }
+  return {cv::Size(columns, rows), type};
+}
+
 void copy_rows(const ImageMessage& message, std::size_t step, cv::Mat& image) {
   if (message.source.fetch && step == image.step) {
     message.source.fetch(message.offset, {image.ptr<char>(), step * image.rows});
@@ -88,7 +101,8 @@ cv::Mat decode_raw(const ImageMessage& message) {
     throw InputError(fmt::format("{} bytes in rows of {} are too few for {}x{} {}", message.size,
                                  step, message.width, message.height, encoding.name));
   }
-  cv::Mat image(static_cast<int>(message.height), static_cast<int>(message.width), encoding.type);
+  cv::Mat image = recycled_image(static_cast<int>(message.height), static_cast<int>(message.width),
+                                 encoding.type);
   copy_rows(message, step, image);
   if (message.big_endian) swap_byte_order(image);
   return convert(image, encoding.conversion);

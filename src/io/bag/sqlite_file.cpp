@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <mutex>
+#include <utility>
 
 #include "io/bag/bag_file.h"
 #include "io/byte_reader.h"
@@ -22,6 +24,12 @@ class Query {
   Query& operator=(const Query&) = delete;
   ~Query() { sqlite3_finalize(statement_); }
 
+  /// From the start again, with these values for its two parameters.
+  void restart(std::int64_t first, std::int64_t second) {
+    sqlite3_reset(statement_);
+    sqlite3_bind_int64(statement_, 1, first);
+    sqlite3_bind_int64(statement_, 2, second);
+  }
   bool next() {
     const int status = sqlite3_step(statement_);
     if (status != SQLITE_ROW && status != SQLITE_DONE) fail();
@@ -42,15 +50,56 @@ class Query {
   sqlite3_stmt* statement_ = nullptr;
 };
 
-/// Immutable, so that SQLite leaves no files beside it, unless a crash left messages in its log.
-std::string uri_of(const std::filesystem::path& path) {
+/// SQLite reads a large message with one system call for each 4 kB page. This takes the place of a
+/// file's methods, and reads ahead where pages follow each other. The file must not change.
+class ReadAhead : sqlite3_io_methods {
+ public:
+  /// Must outlast `database`.
+  void attach(sqlite3* database) {
+    sqlite3_file* file = nullptr;
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
+    plain_ = file->pMethods;
+    static_cast<sqlite3_io_methods&>(*this) = *plain_;
+    xRead = [](sqlite3_file* from, void* into, int count, sqlite3_int64 offset) {
+      return static_cast<const ReadAhead*>(from->pMethods)->read(from, into, count, offset);
+    };
+    file->pMethods = this;
+  }
+
+ private:
+  static constexpr int kBytes = 65536;
+
+  int read(sqlite3_file* file, void* into, int count, sqlite3_int64 offset) const {
+    const bool follows = std::exchange(next_, offset + count) == offset;
+    if (offset < end_ - kBytes || offset + count > end_) {
+      if (!follows || count >= kBytes) return plain_->xRead(file, into, count, offset);
+      const bool filled = plain_->xRead(file, buffer_.data(), kBytes, offset) == SQLITE_OK;
+      end_ = filled ? offset + kBytes : 0;
+      if (!filled) return plain_->xRead(file, into, count, offset);
+    }
+    std::memcpy(into, &buffer_[offset - (end_ - kBytes)], count);
+    return SQLITE_OK;
+  }
+
+  const sqlite3_io_methods* plain_ = nullptr;
+  mutable std::array<char, kBytes> buffer_;
+  mutable sqlite3_int64 end_ = 0;   // of the buffer, in the file
+  mutable sqlite3_int64 next_ = 0;  // where the last read ended
+};
+
+/// A crash leaves messages in the write-ahead log, and so does a recorder that is still running.
+bool has_log(const std::filesystem::path& path) {
+  std::error_code error;
+  return std::filesystem::file_size(path.string() + "-wal", error) > 0 && !error;
+}
+
+/// SQLite leaves no files beside an immutable one, and ignores its log.
+std::string uri_of(const std::filesystem::path& path, bool immutable) {
   std::string uri = "file://";
   for (const char c : std::filesystem::absolute(path).string()) {
     uri += c == '/' ? "/" : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
-  std::error_code error;
-  const bool has_log = std::filesystem::file_size(path.string() + "-wal", error) > 0 && !error;
-  return uri + (has_log ? "" : "?immutable=1");
+  return uri + (immutable ? "?immutable=1" : "");
 }
 
 /// The header's count of pages, times their size.
@@ -68,12 +117,14 @@ class SqliteFile final : public BagFile {
     format = "ROS 2 SQLite bag";
     const InputFile file(path);
     closed = stated_size(file) <= file.size();
+    const bool immutable = !has_log(path);
     sqlite3* database = nullptr;
     const int status =
-        sqlite3_open_v2(uri_of(path).c_str(), &database,
+        sqlite3_open_v2(uri_of(path, immutable).c_str(), &database,
                         SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
     database_.reset(database);
     if (status != SQLITE_OK) throw InputError(sqlite3_errstr(status));
+    if (immutable) read_ahead_.attach(database);
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH, limits::kRecordBytes);
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
     // With this SQLite opens a file that is shorter than its header says. Nothing is written.
@@ -95,12 +146,14 @@ class SqliteFile final : public BagFile {
 
   void load(const Block& block, LoadedBlock& loaded) override {
     const std::scoped_lock lock(mutex_);
-    Query rows(database_.get(),
-               fmt::format("SELECT topic_id, timestamp, rowid, length(data), "
-                           "CASE WHEN length(data) <= {} THEN data END "
-                           "FROM messages WHERE rowid BETWEEN {} AND {}",
-                           LoadedBlock::kLargeMessage, static_cast<std::int64_t>(block.begin),
-                           static_cast<std::int64_t>(block.end)));
+    if (!rows_) {
+      rows_.emplace(database_.get(), fmt::format("SELECT topic_id, timestamp, rowid, length(data), "
+                                                 "CASE WHEN length(data) <= {} THEN data END "
+                                                 "FROM messages WHERE rowid BETWEEN ? AND ?",
+                                                 LoadedBlock::kLargeMessage));
+    }
+    Query& rows = *rows_;
+    rows.restart(static_cast<std::int64_t>(block.begin), static_cast<std::int64_t>(block.end));
     for (std::size_t left = count(block); left > 0 && rows.next(); --left) {
       const std::uint64_t size = checked_size(rows.integer(3));
       const bool in_file = size > LoadedBlock::kLargeMessage;
@@ -114,15 +167,19 @@ class SqliteFile final : public BagFile {
 
   void fetch(std::uint64_t at, std::size_t offset, std::span<char> into) const override {
     const std::scoped_lock lock(mutex_);
-    sqlite3_blob* blob = nullptr;
-    int status = sqlite3_blob_open(database_.get(), "main", "messages", "data",
-                                   static_cast<std::int64_t>(at), 0, &blob);
+    const auto row = static_cast<std::int64_t>(at);
+    sqlite3_blob* blob = blob_.release();
+    int status = blob != nullptr ? sqlite3_blob_reopen(blob, row)
+                                 : sqlite3_blob_open(database_.get(), "main", "messages", "data",
+                                                     row, 0, &blob);
+    blob_.reset(blob);
     if (status == SQLITE_OK) {
       status = sqlite3_blob_read(blob, into.data(), static_cast<int>(into.size()),
                                  static_cast<int>(offset));
     }
-    sqlite3_blob_close(blob);
-    if (status != SQLITE_OK) throw InputError(sqlite3_errstr(status));
+    if (status == SQLITE_OK) return;
+    blob_.reset();  // it is of no use after a failure
+    throw InputError(sqlite3_errstr(status));
   }
 
  private:
@@ -187,7 +244,12 @@ class SqliteFile final : public BagFile {
     }
   }
 
+  ReadAhead read_ahead_;
   std::unique_ptr<sqlite3, decltype(&sqlite3_close)> database_{nullptr, &sqlite3_close};
+  // These two are kept, as SQLite compiles a program for each.
+  std::optional<Query> rows_;
+  mutable std::unique_ptr<sqlite3_blob, decltype(&sqlite3_blob_close)> blob_{nullptr,
+                                                                             &sqlite3_blob_close};
   mutable std::mutex mutex_;
 };
 
