@@ -62,6 +62,8 @@ void Odometry::report(Skips& skips, std::vector<std::string>& warnings) const {
         fmt::format("the IMU has no samples at {} frames; tracking cannot start without them",
                     frames_without_imu_));
   }
+  if (options_.projector)
+    warnings.emplace_back("a projector's dots were taken out of the pictures for tracking");
   if (contradictions_ > 0) {
     warnings.push_back(fmt::format(
         "at {} frames the pictures contradicted the IMU, and were believed; it may have saturated",
@@ -158,6 +160,7 @@ std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
   piece_->set_frame(frame);
   Predictor::Prediction predicted = predictor_.predict(time, window);
   const Piece::Tracked tracked = piece_->track(predicted.local);
+  options_.projector = piece_->removes_dots();
   if (tracked.matches.size() >= Piece::kFewestMatches) {
     last_seen_time_ = time;
   } else {

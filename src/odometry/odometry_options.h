@@ -10,6 +10,7 @@ struct OdometryOptions {
   int recent_keyframes = 6;
   int map_keyframes = 48;
   bool refine_calibration = true;
+  bool projector = false;
 
   void declare(OptionTable& table) {
     table.add("cells", cells, {30, 2000}, "",
@@ -21,6 +22,9 @@ struct OdometryOptions {
     table.add(
         "map_keyframes", map_keyframes, {4, 300}, "",
         "The older keyframes that stay in the window, so that their landmarks are found again.");
+    table.add("projector", projector,
+              "Take a projector's dots out of the pictures from the start. With an IMU they are "
+              "noticed anyway, once the rig moves.");
     table.add("refine_calibration", refine_calibration,
               "Refine the cameras' poses on the rig, and the time offset, while running.");
   }

@@ -10,7 +10,9 @@ Piece::Piece(const Rig& rig, const Mounting& mounting, const OdometryOptions& op
     : tracker_(rig, options.cells, first_landmark),
       window_(
           rig, mounting,
-          {options.recent_keyframes, options.map_keyframes, options.refine_calibration, number}) {}
+          {options.recent_keyframes, options.map_keyframes, options.refine_calibration, number}) {
+  if (options.projector) tracker_.remove_dots();
+}
 
 double Piece::pixel_sigma(const Mat6& covariance) const {
   const double shift = std::sqrt(covariance.diagonal().head<3>().maxCoeff());
@@ -55,15 +57,20 @@ Piece::Tracked Piece::track(const UncertainPose& predicted) {
   constexpr double kSureSigma = 2;     // px: only an IMU predicts so well, whatever moves in view
   const double sigma = pixel_sigma(predicted.covariance);
   Tracked best = search(predicted, sigma);
+  // Only a turn counts: a predicted shift may be a knock that the accelerometer got wrong.
+  const double turn =
+      difference(predicted.world_from_imu, window_.newest().state.world_from_imu).tail<3>().norm();
+  if (sigma < kSureSigma && turn * window_.mounting().cameras[0].intrinsics().fx > 1 &&
+      tracker_.is_following_dots()) {
+    tracker_.remove_dots();
+    return {predicted};
+  }
   // When many tracks go at once, the prediction itself may be wrong: the rig has been jolted.
   if (3 * best.matches.size() < 2 * last_matches_ && sigma < kWidestSigma / 2) {
     UncertainPose jolted = predicted;
     jolted.covariance.diagonal().array() += kJolt * kJolt;
     Tracked wider = search(jolted, kWidestSigma);
-    // What stays put in the picture, such as a projector's dots, is no evidence of that.
-    constexpr double kLeastFlow = 3;  // px
-    if (wider.matches.size() > std::max(4 * best.matches.size() / 3, kFewestMatches) &&
-        tracker_.flow(wider.matches) > kLeastFlow) {
+    if (wider.matches.size() > std::max(4 * best.matches.size() / 3, kFewestMatches)) {
       best = std::move(wider);
     }
   }

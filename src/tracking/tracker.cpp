@@ -45,7 +45,8 @@ void Tracker::set_frame(const Frame& frame) {
 }
 
 const Pyramid& Tracker::pyramid(int camera) {
-  if (!is_built_[camera]) pyramids_[camera].assign(frame_->views[camera].grey);
+  const cv::Mat1b& grey = frame_->views[camera].grey;
+  if (!is_built_[camera]) pyramids_[camera].assign(removes_dots_ ? without_dots(grey) : grey);
   is_built_[camera] = true;
   return pyramids_[camera];
 }
@@ -135,12 +136,34 @@ void Tracker::remember(Views views, double noise_scale, bool is_pose_sure) {
   }
 }
 
+const Vec2& Tracker::keyframe_pixel(const Match& match) const {
+  return std::ranges::lower_bound(tracks_, match.id(), {}, &Track::landmark)->pixel;
+}
+
+bool Tracker::is_following_dots() const {
+  constexpr double kStayed = 0.4;  // px
+  constexpr double kMoved = 1.2;   // px
+  constexpr std::size_t kFewest = 15;
+  const std::size_t stuck = std::ranges::count_if(followed_, [&](const Match& match) {
+    const Vec2& before = keyframe_pixel(match);
+    return (match.patch.pixel - before).norm() < kStayed &&
+           (match.expected.pixel - before).norm() > kMoved;
+  });
+  return !removes_dots_ && stuck >= std::max(kFewest, followed_.size() / 4);
+}
+
+void Tracker::remove_dots() {
+  removes_dots_ = true;
+  is_built_.assign(pyramids_.size(), false);
+  followed_.clear();
+  tracks_.clear();
+  known_.clear();
+}
+
 double Tracker::flow(const Matches& found) const {
   std::vector<double> moves;
   for (const Match& match : found) {
-    moves.push_back((std::ranges::lower_bound(tracks_, match.id(), {}, &Track::landmark)->pixel -
-                     match.patch.pixel)
-                        .norm());
+    moves.push_back((keyframe_pixel(match) - match.patch.pixel).norm());
   }
   return quantile(moves, 0.7);
 }

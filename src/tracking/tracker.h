@@ -57,6 +57,13 @@ class Tracker {
   /// How far most of `found` have moved since the last keyframe at most, px.
   [[nodiscard]] double flow(const Matches& found) const;
 
+  /// True if many of the last follow()'s matches stayed put in the picture while the views moved.
+  [[nodiscard]] bool is_following_dots() const;
+
+  /// Forgets all landmarks, and from now on takes a projector's dots out of the pictures.
+  void remove_dots();
+  [[nodiscard]] bool removes_dots() const { return removes_dots_; }
+
   /// Looks for older landmarks in the cells that `found` leaves empty.
   Matches find_again(Views views, double sigma, const Matches& found);
 
@@ -94,6 +101,7 @@ class Tracker {
   std::optional<Match> find(const Known& known, const Viewpoint& view, int camera, double sigma,
                             double range_change = 0);
   [[nodiscard]] bool touches_mask(int camera, const Vec2& pixel) const;
+  [[nodiscard]] const Vec2& keyframe_pixel(const Match& match) const;
   void doubt_movers(Views views, KeyframeSightings& made);
   void spawn(Views views, int camera, const Vec2& pixel, KeyframeSightings& made);
   [[nodiscard]] std::optional<Measurement> sensed_range(const Viewpoint& view, int camera,
@@ -109,6 +117,7 @@ class Tracker {
   std::vector<MapPoint> points_;
   std::map<LandmarkId, Known> known_;
   std::vector<Track> tracks_;  // in order of id
+  bool removes_dots_ = false;
   Matches followed_;
   Movers movers_;
   LandmarkId next_id_;

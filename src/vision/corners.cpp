@@ -50,4 +50,12 @@ std::vector<Vec2> find_corners(const Pyramid& pyramid, const CellGrid& grid,
   return corners;
 }
 
+cv::Mat1b without_dots(const cv::Mat1b& image) {
+  const int side = std::max(5, image.cols / 128 | 1);
+  cv::Mat1b opened;
+  cv::morphologyEx(image, opened, cv::MORPH_OPEN,
+                   cv::getStructuringElement(cv::MORPH_RECT, {side, side}));
+  return opened;
+}
+
 }  // namespace sigmaslam

@@ -32,4 +32,7 @@ class CellGrid {
 std::vector<Vec2> find_corners(const Pyramid& pyramid, const CellGrid& grid,
                                std::span<const Vec2> taken = {});
 
+/// The picture without bright spots as small as a projector's dots.
+cv::Mat1b without_dots(const cv::Mat1b& image);
+
 }  // namespace sigmaslam

@@ -28,7 +28,6 @@ def scenario(sigmaslam, tmp_path):
         ({"exposure_step_start": 2, "exposure_step_length": 2}, 1),
         ({"blank": "all"}, 1.5),
         ({"moving_object": "true"}, 8),
-        ({"projector": "true"}, 3),
     ],
     ids=lambda value: "-".join(map(str, value.values())) if isinstance(value, dict) else "",
 )
@@ -38,6 +37,12 @@ def test_it_tracks(scenario, options, largest_cm):
     assert share["tracking"] + share["initialising"] > 0.98
     assert share["initialising"] < (0.45 if options.get("rig") == "mono-imu" else 0.05)
     assert result.final_cm < largest_cm
+
+
+def test_a_projectors_dots_are_noticed_and_not_tracked(scenario):
+    result = scenario(4, projector="true", width=400)
+    assert "projector" in result.stderr
+    assert result.final_cm < 1.5
 
 
 def test_the_imu_bridges_two_dark_seconds(scenario):

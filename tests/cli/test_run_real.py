@@ -9,6 +9,7 @@ from runs import run, writable_copy
 
 def test_stereo_and_imu_in_the_machine_hall(sigmaslam, shared, tmp_path):
     result = run(sigmaslam, shared / "data/euroc_mh01_stereo", tmp_path)
+    assert "projector" not in result.stderr
     assert result.causal_cm < 0.57
     assert result.final_cm < 0.67
     assert len(result.lines("trajectory_causal.tum")) >= 0.97 * 300
