@@ -25,7 +25,7 @@ std::string pose_text(const Pose& pose) {
 void print_rig(const Recording& recording) {
   const Rig& rig = recording.rig();
   std::vector<std::string> cameras;
-  for (const auto& [name, model, pose, has_depth] : rig.cameras) {
+  for (const auto& [name, model, pose, has_depth, mask] : rig.cameras) {
     const Pinhole& k = model.intrinsics();
     cameras.push_back(fmt::format(
         R"({{"name":{:?},"pinhole":[{},{},{},{},{},{}],"lens":{},"pose":{},"depth":{}}})", name,
