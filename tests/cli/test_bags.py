@@ -188,6 +188,47 @@ def reference_messages(path):
         )
 
 
+def sqlite_bag(folder, page_size, sizes):
+    """A file with a message of each size, and those messages. Its data look like leaves."""
+    file = data_file(write_bag(folder, "sqlite3", [("/imu", 0, bags.imu(0, [0] * 3, [0] * 3))]))
+    chance = random.Random(page_size)
+    rows = [(10**18 + i, (b"\r" * 8 + chance.randbytes(n))[:n]) for i, n in enumerate(sizes)]
+    database = sqlite3.connect(file)
+    database.executescript(f"DELETE FROM messages; PRAGMA page_size={page_size}; VACUUM")
+    with database:
+        database.executemany("INSERT INTO messages VALUES (NULL, 1, ?, ?)", rows)
+    database.close()
+    return file, [("/imu", *row) for row in rows]
+
+
+@pytest.mark.parametrize("page_size", [512, 4096, 65536])
+def test_a_sqlite_bag_that_lost_the_inner_pages_of_its_table(tmp_path, page_size):
+    # The sizes straddle those at which a row spills into one overflow page, and into two.
+    sizes = [n * page_size + i for n in (1, 2) for i in range(-60, 10)]
+    sizes += [70000 if i % 500 == 0 else i % 900 for i in range(12000)]
+    file, messages = sqlite_bag(tmp_path, page_size, sizes)
+    whole = file.read_bytes()
+    for cut in *(len(whole) * n // 7 for n in (1, 3, 5, 6)), len(whole) - 1:
+        file.write_bytes(whole[:cut])
+        found = our_summary(file)
+        kept = [messages[time - 10**18] for time in found["/imu"][0]]
+        assert found == summary(kept)
+        # The first message that is missing lies at the cut.
+        read = set(kept)
+        lost = next((m[2] for m in messages if m not in read and len(m[2]) > 30), None)
+        assert lost is None or whole.index(lost[8:24]) > cut - 4 * page_size - 70000
+
+
+def test_a_cyclic_overflow_chain_costs_one_message(tmp_path):
+    file, messages = sqlite_bag(tmp_path, 4096, [20000] * 20)
+    data = bytearray(file.read_bytes())
+    page = data.index(messages[3][2][10000:10016]) // 4096
+    struct.pack_into(">I", data, page * 4096, page + 1)
+    struct.pack_into(">I", data, 28, len(data) // 4096 + 1)  # a page more than it has
+    file.write_bytes(data)
+    assert our_summary(file) == summary(messages[:3] + messages[4:])
+
+
 def test_real_bags_agree_with_rosbags(shared):
     paths = sorted(shared.glob("data/bags/ros[12]/*"))
     assert len(paths) > 15

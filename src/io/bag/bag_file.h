@@ -30,7 +30,7 @@ struct Block {
     Stamp first_log_time = 0;
   };
 
-  std::uint64_t begin = 0;  // bytes of the file, or rows of a database
+  std::uint64_t begin = 0;  // bytes of the file, or rows or leaves of a database
   std::uint64_t end = 0;
   Compression compression = Compression::kNone;
   std::uint64_t unpacked_size = 0;

@@ -1,15 +1,14 @@
-// ROS 2's SQLite storage. Rows are read by id, as a cut-off file's index of times is not whole.
+// ROS 2's SQLite storage. Rows are read by id, which is the order in which they were written.
 
 #include <sqlite3.h>
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <mutex>
 #include <utility>
 
 #include "io/bag/bag_file.h"
-#include "io/byte_reader.h"
+#include "io/bag/cut_sqlite_file.h"
 #include "io/limits.h"
 
 namespace sigmaslam {
@@ -102,21 +101,13 @@ std::string uri_of(const std::filesystem::path& path, bool immutable) {
   return uri + (immutable ? "?immutable=1" : "");
 }
 
-/// The header's count of pages, times their size.
-std::uint64_t stated_size(const InputFile& file) {
-  const std::string header = file.read(16, 16);
-  ByteReader fields(header);
-  const std::uint64_t page_size = __builtin_bswap16(fields.get<std::uint16_t>());
-  fields.take(10);
-  return (page_size == 1 ? 65536 : page_size) * __builtin_bswap32(fields.get<std::uint32_t>());
-}
-
 class SqliteFile final : public BagFile {
  public:
   explicit SqliteFile(const std::filesystem::path& path) {
     format = "ROS 2 SQLite bag";
     const InputFile file(path);
-    closed = stated_size(file) <= file.size();
+    const SqlitePages pages = sqlite_pages(file);
+    closed = pages.count * pages.size <= file.size();
     const bool immutable = !has_log(path);
     sqlite3* database = nullptr;
     const int status =
@@ -130,18 +121,13 @@ class SqliteFile final : public BagFile {
     // With this SQLite opens a file that is shorter than its header says. Nothing is written.
     sqlite3_db_config(database, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr);
 
-    for (Query topics(database, "SELECT id, name, type, serialization_format FROM topics");
-         topics.next();) {
-      add_channel(topics.integer(0),
-                  {std::string(topics.bytes(1)), std::string(topics.bytes(2)),
-                   topics.bytes(3) == "cdr" ? Serialisation::kCdr : Serialisation::kOther});
-    }
     try {
-      walk();
+      read_topics();
+      if (closed || !immutable) walk();
     } catch (const InputError& error) {
+      if (channels.empty()) throw;
       fault = error.what();
     }
-    if (!closed && !blocks.empty()) trim_last_block();
   }
 
   void load(const Block& block, LoadedBlock& loaded) override {
@@ -195,12 +181,20 @@ class SqliteFile final : public BagFile {
     return total;
   }
 
+  void read_topics() {
+    for (Query topics(database_.get(), "SELECT id, name, type, serialization_format FROM topics");
+         topics.next();) {
+      add_channel(topics.integer(0),
+                  {std::string(topics.bytes(1)), std::string(topics.bytes(2)),
+                   topics.bytes(3) == "cdr" ? Serialisation::kCdr : Serialisation::kOther});
+    }
+  }
+
   void walk() {
     // length() reads a row's header only.
     Query rows(database_.get(),
                "SELECT rowid, topic_id, timestamp, length(data) FROM messages ORDER BY rowid");
     while (rows.next()) {
-      // SQLite fills up a page that is cut in two with zeros.
       if (!blocks.empty() && rows.integer(0) <= static_cast<std::int64_t>(blocks.back().end)) {
         throw InputError("its rows are out of order");
       }
@@ -211,36 +205,6 @@ class SqliteFile final : public BagFile {
       blocks.back().end = rows.integer(0);
       blocks.back().unpacked_size += size;
       blocks.back().tally(rows.integer(1), rows.integer(2));
-    }
-  }
-
-  [[nodiscard]] bool is_whole(const LoadedBlock::Entry& entry) const {
-    std::array<char, 1> last{};
-    try {
-      if (entry.in_file) fetch(entry.at, entry.size - 1, last);
-    } catch (const InputError&) {
-      return false;
-    }
-    return true;
-  }
-
-  /// A row's header may be there and its data not. Drops rows from the end until the rest load.
-  void trim_last_block() {
-    while (!blocks.empty()) {
-      LoadedBlock loaded;
-      try {
-        load(blocks.back(), loaded);
-      } catch (const InputError&) {
-        loaded.bytes.clear();
-      }
-      const auto broken = std::ranges::find_if_not(
-          loaded.entries, [&](const auto& entry) { return is_whole(entry); });
-      loaded.entries.erase(broken, loaded.entries.end());
-      if (!loaded.entries.empty()) loaded.entries.pop_back();  // its last page may be half zeros
-      blocks.back().shares.clear();
-      for (const auto& entry : loaded.entries) blocks.back().tally(entry.channel, entry.log_time);
-      if (!loaded.entries.empty()) return;
-      blocks.pop_back();
     }
   }
 
@@ -256,7 +220,10 @@ class SqliteFile final : public BagFile {
 }  // namespace
 
 std::unique_ptr<BagFile> open_sqlite_file(const std::filesystem::path& path) {
-  return std::make_unique<SqliteFile>(path);
+  auto database = std::make_unique<SqliteFile>(path);
+  // A crash during a checkpoint leaves a short file too, but its log holds the missing pages.
+  if (database->closed || (has_log(path) && database->fault.empty())) return database;
+  return open_cut_sqlite_file(path, *database);
 }
 
 }  // namespace sigmaslam
