@@ -49,7 +49,7 @@ class PoseGraph {
   KeyframePoses odom_poses_;
   std::vector<KeyframeLink> links_;  // a parent's own comes later than its children's
   std::vector<Relation> window_links_;
-  std::vector<int> link_of_;  // by id; -1 in the window
+  std::vector<int> link_of_;                                  // by id; -1 in the window
   Eigen::Array2d log_variance_sum_ = Eigen::Array2d::Zero();  // of the links' shifts and turns
   LoopGate gate_;
   Corrections corrections_;

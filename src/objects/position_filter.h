@@ -19,11 +19,12 @@ struct Fix {
   Stamp stamp = 0;
   Vec3 camera = Vec3::Zero();
   Vec3 position = Vec3::Zero();
-  Mat3 covariance = Mat3::Zero();      // as reported
+  Mat3 covariance = Mat3::Zero();  // as reported
   bool has_camera = false;
 };
 
-/// A Kalman filter on fix = position + bias * unit vector to the camera + fading error + white error.
+/// A Kalman filter on fix = position + bias * unit vector to the camera + fading error + white
+/// error.
 ///
 /// All objects share the bias and the noise scale, and both are learned outside. So covariances
 /// here are for a scale of 1, and each mean has two columns: the mean for no bias, and what one

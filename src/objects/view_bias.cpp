@@ -12,7 +12,7 @@ constexpr double kChanceOfBias = 0.25;
 constexpr double kBiasSigma = 0.06;    // m
 constexpr double kObjectSpread = 0.2;  // of the bias, from one object to another
 constexpr double kConvinced = 0.9;
-constexpr double kSurelyNone = -20;    // standard deviations; erfc() underflows past 38
+constexpr double kSurelyNone = -20;  // standard deviations; erfc() underflows past 38
 
 }  // namespace
 

@@ -51,19 +51,24 @@ Piece::Tracked Piece::search(const UncertainPose& predicted, double sigma) {
   return pass(start, kFineSigma, tracker_.track_count());
 }
 
+bool Piece::notices_dots(const Pose& predicted) {
+  constexpr int kFramesOfEvidence = 3;
+  // Only a turn counts: a predicted shift may be a knock that the accelerometer got wrong.
+  const double turn = difference(predicted, window_.newest().state.world_from_imu).tail<3>().norm();
+  if (turn * window_.mounting().cameras[0].intrinsics().fx < 1) return false;
+  frames_with_dots_ = tracker_.is_following_dots() ? frames_with_dots_ + 1 : 0;
+  return frames_with_dots_ >= kFramesOfEvidence;
+}
+
 Piece::Tracked Piece::track(const UncertainPose& predicted) {
   constexpr double kWidestSigma = 16;  // px
   constexpr double kJolt = 0.1;        // m and rad
   constexpr double kSureSigma = 2;     // px: only an IMU predicts so well, whatever moves in view
   const double sigma = pixel_sigma(predicted.covariance);
   Tracked best = search(predicted, sigma);
-  // Only a turn counts: a predicted shift may be a knock that the accelerometer got wrong.
-  const double turn =
-      difference(predicted.world_from_imu, window_.newest().state.world_from_imu).tail<3>().norm();
-  if (sigma < kSureSigma && turn * window_.mounting().cameras[0].intrinsics().fx > 1 &&
-      tracker_.is_following_dots()) {
+  if (sigma < kSureSigma && notices_dots(predicted.world_from_imu)) {
     tracker_.remove_dots();
-    return {predicted};
+    best = search(predicted, sigma);
   }
   // When many tracks go at once, the prediction itself may be wrong: the rig has been jolted.
   if (3 * best.matches.size() < 2 * last_matches_ && sigma < kWidestSigma / 2) {

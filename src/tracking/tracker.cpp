@@ -155,9 +155,6 @@ bool Tracker::is_following_dots() const {
 void Tracker::remove_dots() {
   removes_dots_ = true;
   is_built_.assign(pyramids_.size(), false);
-  followed_.clear();
-  tracks_.clear();
-  known_.clear();
 }
 
 double Tracker::flow(const Matches& found) const {

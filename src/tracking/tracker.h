@@ -60,7 +60,7 @@ class Tracker {
   /// True if many of the last follow()'s matches stayed put in the picture while the views moved.
   [[nodiscard]] bool is_following_dots() const;
 
-  /// Forgets all landmarks, and from now on takes a projector's dots out of the pictures.
+  /// From now on it takes a projector's dots out of the pictures.
   void remove_dots();
   [[nodiscard]] bool removes_dots() const { return removes_dots_; }
 

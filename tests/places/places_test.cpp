@@ -190,9 +190,10 @@ TEST_F(PlacesTest, RealRevisitsAreFoundAndNoneIsFalse) {
     revisits += is_revisit ? 1 : 0;
     found += is_revisit && matches > matches_before ? 1 : 0;
   }
-  fmt::println("{} of {} revisits; {} matches, the worst {:.1f} cm and {:.1f} degrees; {:.1f} ms each",
-               found, revisits, matches, 100 * worst_shift, worst_turn / kDegree,
-               1e3 * static_cast<double>(spent) / CLOCKS_PER_SEC / static_cast<double>(seen.size()));
+  fmt::println(
+      "{} of {} revisits; {} matches, the worst {:.1f} cm and {:.1f} degrees; {:.1f} ms each",
+      found, revisits, matches, 100 * worst_shift, worst_turn / kDegree,
+      1e3 * static_cast<double>(spent) / CLOCKS_PER_SEC / static_cast<double>(seen.size()));
   EXPECT_GT(revisits, 20);
   EXPECT_GE(found, 0.9 * revisits);
   EXPECT_LT(worst_shift, 0.2);
