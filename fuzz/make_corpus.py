@@ -67,7 +67,9 @@ def bag_files(scratch: Path) -> Iterator[bytes]:
                 ("/imu", t, bags.imu(t, (1, 2, 3), (4, 5, 6))),
                 ("/tf", t, bags.tf(("odom", "imu", (t, 0, 0)), stamp=t)),
             ]
-        yield bags.data_file(bags.write_bag(scratch / "bags", format, records)).read_bytes()
+        whole = bags.data_file(bags.write_bag(scratch / "bags", format, records)).read_bytes()
+        yield whole
+        yield whole[: len(whole) * 7 // 8]  # as after a power loss
 
 
 def messages(scratch: Path) -> Iterator[bytes]:
