@@ -110,7 +110,7 @@ std::optional<UncertainPose> Odometry::start_piece(const Frame& frame, Stamp tim
   Keyframe first = predictor_.first(time, fresh->window().mounting());
   first.id = pieces_ == 0 ? 0 : piece_->window().newest().id + 1;
   first.time_offset = to_seconds(time - frame.stamp);
-  const UncertainPose pose{first.state.world_from_imu, Mat6::Zero()};
+  UncertainPose pose{first.state.world_from_imu, Mat6::Zero()};
   fresh->set_frame(frame);
   // Without an IMU, only landmarks of known range give a scale.
   const auto is_of_use = [&](const KeyframeRecord::Point& point) {
