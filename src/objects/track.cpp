@@ -145,7 +145,9 @@ bool Track::observe(const Observation& observation, const Fix& fix, const Observ
   const bool apart =
       !fit.box.contains(surface.middle, surface.radius * (surface.is_cut() ? 1 : 0.5));
   const auto [present, absent] = frame.sight->look_at(fit.probes);
-  const bool has_left = absent > kVacatedShare || (apart && present < kOccupiedShare);
+  // A confirmed object that is mostly out of view has not thereby been seen to go.
+  const bool looks_gone = present < kOccupiedShare && (!confirmed_ || absent > kOccupiedShare);
+  const bool has_left = absent > kVacatedShare || (apart && looks_gone);
   displacements_ = has_left ? displacements_ + 1 : 0;
   const bool moved = displacements_ == kDisplacementsToMove;
   if (moved) {

@@ -10,7 +10,7 @@ namespace sigmaslam {
 namespace {
 
 constexpr std::uint32_t kNoVertex = UINT32_MAX;
-constexpr std::uint32_t kLeastPieceVertices = 100;
+constexpr std::uint32_t kLeastPieceVertices = 40;
 
 class Mesher {
  public:

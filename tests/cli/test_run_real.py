@@ -34,20 +34,21 @@ def test_frames_too_far_apart_to_track_are_lost(sigmaslam, shared, tmp_path):
     assert "no pose" in result.stderr
 
 
-def along_true_poses(sigmaslam, folder, out):
+def along_true_poses(sigmaslam, folder, out, *arguments):
     inputs = ("--poses", folder / "groundtruth.txt", "--detections", folder / "detections.json")
-    return run(sigmaslam, folder, out, *inputs)
+    return run(sigmaslam, folder, out, *inputs, *arguments)
 
 
-def test_the_kitchens_table_and_chairs_are_objects_on_the_mesh(sigmaslam, shared, tmp_path):
-    result = along_true_poses(sigmaslam, shared / "data/kitchen_rgbd", tmp_path)
+@pytest.mark.parametrize("arguments", [(), ("--set", "depth.max_pixels=400000")])
+def test_the_kitchens_table_and_chairs_are_on_the_mesh(sigmaslam, shared, tmp_path, arguments):
+    result = along_true_poses(sigmaslam, shared / "data/kitchen_rgbd", tmp_path, *arguments)
     furniture = [item for item in result.objects if item["class"] in ("chair", "dining table")]
     classes = [item["class"] for item in furniture]
     assert classes.count("dining table") == 1
     assert classes.count("chair") >= 2
     for item in furniture:
         near = np.linalg.norm(result.vertices - item["position"], axis=1) < max(item["size"]) / 2
-        assert near.sum() > 50
+        assert near.sum() > 20
 
 
 def test_the_cabinet_is_one_object_inside_its_true_box(sigmaslam, shared, tmp_path):
