@@ -27,7 +27,7 @@ def scenario(sigmaslam, tmp_path):
         ({"dropped_frames": 0.2, "imu_gap_start": 2, "imu_gap_length": 0.5}, 1),
         ({"exposure_step_start": 2, "exposure_step_length": 2}, 1),
         ({"blank": "all"}, 1.5),
-        ({"moving_object": "true"}, 15),
+        ({"moving_object": "true"}, 8),
     ],
     ids=lambda value: "-".join(map(str, value.values())) if isinstance(value, dict) else "",
 )
@@ -42,7 +42,7 @@ def test_it_tracks(scenario, options, largest_cm):
 def test_a_projectors_dots_are_noticed_and_not_tracked(scenario):
     result = scenario(4, projector="true", width=400)
     assert "projector" in result.stderr
-    assert result.final_cm < 3
+    assert result.final_cm < 2
 
 
 def test_the_imu_bridges_two_dark_seconds(scenario):

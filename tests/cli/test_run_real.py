@@ -48,7 +48,7 @@ def test_the_kitchens_table_and_chairs_are_on_the_mesh(sigmaslam, shared, tmp_pa
     assert classes.count("chair") >= 2
     for item in furniture:
         near = np.linalg.norm(result.vertices - item["position"], axis=1) < max(item["size"]) / 2
-        assert near.sum() > 20
+        assert near.sum() > 50
 
 
 def test_the_cabinet_is_one_object_inside_its_true_box(sigmaslam, shared, tmp_path):
