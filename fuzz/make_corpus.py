@@ -38,6 +38,10 @@ def texts(scratch: Path) -> Iterator[bytes]:
     rec.put(scratch / "poses.txt", "# t\n1.5 0 0 0 0 0 0 1\n2.5 1 0 0 0 0 1 0\n")
     rec.put(scratch / "config.yaml", "input:\n  cameras: [a, b]\ninput.image_bits: 12\n")
     rec.put(scratch / "classes.txt", "chair\ndining table\n")
+    ply = "ply\nformat ascii 1.0\nelement vertex 3\n"
+    ply += "".join(f"property float {axis}\n" for axis in "xyz")
+    ply += "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+    rec.put(scratch / "mesh.ply", ply + "0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")
     source = Path(__file__).with_name("text.cpp").read_text()
     names = re.findall(r'"(.+?)"', source.split("kFiles{")[1].split("}")[0])
     for i, name in enumerate(names):

@@ -5,6 +5,7 @@
 #include "harness.h"
 #include "io/class_names.h"
 #include "io/config_file.h"
+#include "io/ply.h"
 #include "io/trajectory_file.h"
 
 using namespace sigmaslam;
@@ -26,12 +27,15 @@ constexpr std::array kFiles{"euroc/mav0/cam0/data.csv",
                             "euroc/calibration.yaml",
                             "poses.txt",
                             "config.yaml",
-                            "classes.txt"};
+                            "classes.txt",
+                            "mesh.ply"};
 
 void use(const std::filesystem::path& file, std::string_view name) {
   RecordingRequest request{scratch() / name.substr(0, name.find('/'))};
   if (name == "poses.txt") {
     read_trajectory(file);
+  } else if (name == "mesh.ply") {
+    read_ply(file);
   } else if (name == "classes.txt") {
     std::ignore = ClassNames(file);
   } else if (name == "config.yaml") {

@@ -59,6 +59,4 @@ cv::Mat read_image(const std::filesystem::path& file) {
 
 cv::Mat1b to_grey(const cv::Mat& image) { return to_8_bits(with_channels(image, 1)); }
 
-cv::Mat3b to_colour(const cv::Mat& image) { return with_channels(to_8_bits(image), 3); }
-
 }  // namespace sigmaslam

@@ -14,9 +14,8 @@ cv::Mat decode_image(std::string_view bytes);
 /// The same, with the file's name in the error.
 cv::Mat read_image(const std::filesystem::path& file);
 
-/// A decoded image as 8-bit grey or RGB; 16 bits span the same range. May share the pixels.
+/// A decoded image as 8-bit grey; 16 bits span the same range. May share the pixels.
 cv::Mat1b to_grey(const cv::Mat& image);
-cv::Mat3b to_colour(const cv::Mat& image);
 
 /// Grey or RGB, of 8 or 16 bits. To save any of these: `write_file(path, encode_png(image))`.
 std::string encode_png(const cv::Mat& image);

@@ -38,9 +38,8 @@ class Odometry {
   /// The keyframes that have not retired yet.
   [[nodiscard]] std::vector<RetiredKeyframe> recent_keyframes() const;
 
-  /// The keyframes in the window; and all there have been, each hung on its parent.
+  /// The keyframes in the window; and `poses` with all the others, each hung on its parent.
   [[nodiscard]] KeyframePoses window_poses() const;
-  [[nodiscard]] KeyframePoses keyframe_poses() const { return with_departed(window_poses()); }
   [[nodiscard]] KeyframePoses with_departed(KeyframePoses poses) const {
     return history_.with_departed(std::move(poses));
   }
