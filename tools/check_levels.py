@@ -8,13 +8,15 @@ LEVELS = [
     ["base"],
     ["geometry"],
     ["data"],
-    ["imu", "vision", "solver", "volume", "io"],
-    ["tracking", "depth", "submaps", "objects", "window", "graph"],
+    ["imu", "vision", "solver", "volume", "io", "inference"],
+    ["tracking", "depth", "submaps", "objects", "window", "graph", "detector"],
     ["odometry", "places", "adjustment"],
     ["loops"],
+    ["store"],
     ["pipeline", "check"],
     ["sim", "eval", "report"],
     ["run"],
+    ["api"],
 ]
 LEVEL_OF = {module: level for level, modules in enumerate(LEVELS) for module in modules}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](\w+)/', re.MULTILINE)

@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FOLDERS = ["src", "apps", "tests", "bench", "fuzz", "tools"]
+FOLDERS = "include src apps python ros2 examples training tests bench fuzz tools".split()
 LIBRARIES = Path(".pixi/envs/default/include").resolve()
 
 

@@ -24,6 +24,7 @@ class Adjustment : public ceres::EvaluationCallback {
     add_states(poses);
     add_sightings(poses);
     add_links(sees_scale);
+    add_constraints();
   }
 
   bool solve() {
@@ -143,6 +144,17 @@ class Adjustment : public ceres::EvaluationCallback {
     }
   }
 
+  void add_constraints() {
+    for (const Constraint& constraint : archive_.constraints) {
+      const auto anchor = state_of_.find(constraint.anchor);
+      const auto keyframe = state_of_.find(constraint.keyframe);
+      if (anchor == state_of_.end() || keyframe == state_of_.end() || anchor == keyframe) continue;
+      problem_.AddResidualBlock(
+          new adjustment::LinkTerm(*anchor->second, *keyframe->second, constraint),
+          &constraint_loss_, anchor->second->pose(), keyframe->second->pose());
+    }
+  }
+
   void add_block(double* values, int size, int elimination_group) {
     problem_.AddParameterBlock(values, size);
     ordering_->AddElementToGroup(values, elimination_group);
@@ -153,6 +165,7 @@ class Adjustment : public ceres::EvaluationCallback {
   std::vector<PointNode> points_;
   std::map<KeyframeId, StateNode*> state_of_;
   ceres::CauchyLoss cauchy_{kCauchyScale};
+  ceres::CauchyLoss constraint_loss_{Constraint::kCauchyScale};
   std::shared_ptr<ceres::ParameterBlockOrdering> ordering_ =
       std::make_shared<ceres::ParameterBlockOrdering>();
   ceres::Problem problem_;

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "data/constraint.h"
 #include "window/window.h"
 
 namespace sigmaslam {
@@ -35,6 +36,7 @@ struct Archive {
   std::map<LandmarkId, Point> landmarks;
   std::map<int, Mounting> mountings;  // each piece's last
   std::vector<KeyframeLink> links;
+  std::vector<Constraint> constraints;
 };
 
 }  // namespace sigmaslam

@@ -68,6 +68,12 @@ LinkTerm::LinkTerm(const StateNode& parent, const StateNode& keyframe, const Key
       parent_from_keyframe_(link.parent_from_keyframe),
       whitener_(whitener_for(link.covariance) / sigma_factor) {}
 
+LinkTerm::LinkTerm(const StateNode& anchor, const StateNode& keyframe, const Constraint& constraint)
+    : parent_(anchor),
+      keyframe_(keyframe),
+      parent_from_keyframe_(constraint.anchor_from_keyframe),
+      whitener_(constraint.whitener()) {}
+
 bool LinkTerm::Evaluate(const double* const* /*parameters*/, double* residuals,
                         double** jacobians) const {
   const RelativePose relative(parent_.now, keyframe_.now, *parent_.mounting, *keyframe_.mounting);

@@ -2,7 +2,7 @@
 
 #include <ceres/sized_cost_function.h>
 
-#include "data/keyframe_record.h"
+#include "data/constraint.h"
 #include "data/landmark.h"
 #include "window/keyframe.h"
 
@@ -60,6 +60,7 @@ class LinkTerm : public ceres::SizedCostFunction<6, 6, 6> {
  public:
   LinkTerm(const StateNode& parent, const StateNode& keyframe, const KeyframeLink& link,
            double sigma_factor);
+  LinkTerm(const StateNode& anchor, const StateNode& keyframe, const Constraint& constraint);
   bool Evaluate(const double* const* parameters, double* residuals,
                 double** jacobians) const override;
 

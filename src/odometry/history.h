@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
+#include "data/constraint.h"
 #include "data/estimate.h"
 #include "data/keyframe_record.h"
 #include "data/trajectory.h"
@@ -20,7 +22,16 @@ class History {
   /// Ties the frames since the last keyframe to a new one too, at its pose before adjustment.
   void add_keyframe(Stamp stamp, KeyframeId keyframe, const Pose& world_from_keyframe);
 
-  void add_link(const KeyframeLink& link) { links_.push_back(link); }
+  void add_link(const KeyframeLink& link);
+
+  /// A lost piece stays where it ended: hung on the next, it would tilt while that finds gravity.
+  void end_piece(KeyframeId last, const Pose& world_from_last) {
+    piece_ends_[last] = world_from_last;
+  }
+
+  /// The constraint between the keyframes that stand in for its own, weakened by the links' errors.
+  /// Nothing if that is one and the same, or if one of them belongs to a lost piece.
+  [[nodiscard]] std::optional<Constraint> within_window(Constraint constraint) const;
 
   /// Frames count only once it is known that the start which they belong to has succeeded.
   void confirm_frames() { confirmed_ = frames_.size(); }
@@ -49,6 +60,8 @@ class History {
   Stamp keyframe_stamp_ = 0;
   std::size_t confirmed_ = 0;
   std::vector<KeyframeLink> links_;
+  std::map<KeyframeId, std::size_t> link_of_;
+  KeyframePoses piece_ends_;
 };
 
 }  // namespace sigmaslam

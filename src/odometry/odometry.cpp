@@ -54,6 +54,11 @@ void Odometry::add(const ImuSample& sample) {
                                         format_seconds(sample.stamp)));
 }
 
+void Odometry::add(const Constraint& constraint) {
+  if (!is_running_) return;
+  if (const auto moved = history_.within_window(constraint)) piece_->window().add(*moved);
+}
+
 void Odometry::report(Skips& skips, std::vector<std::string>& warnings) const {
   constexpr std::size_t kUsualAtTheEnds = 3;
   skips.merge(skips_);
@@ -131,6 +136,7 @@ std::optional<UncertainPose> Odometry::start_piece(const Frame& frame, Stamp tim
       return !is_initialised_ && retired.piece == pieces_ - 2;
     });
     const Keyframe& last = piece_->window().newest();
+    history_.end_piece(last.id, last.world_from_stated_body(mounting()));
 
     departures_.links.push_back({last.id, first.id,
                                  start.inverse() * last.world_from_stated_body(mounting()),
@@ -267,12 +273,12 @@ Estimate Odometry::estimate(Stamp stamp, TrackingStatus status, const UncertainP
           smooth_from_odom_ * world_from_body};
 }
 
-KeyframePoses Odometry::window_poses() const {
+KeyframePoses Odometry::keyframe_poses() const {
   KeyframePoses poses;
   for (const Keyframe& keyframe : piece_->window().keyframes()) {
     poses[keyframe.id] = keyframe.world_from_stated_body(mounting());
   }
-  return poses;
+  return history_.with_departed(std::move(poses));
 }
 
 std::vector<RetiredKeyframe> Odometry::take_retired() {

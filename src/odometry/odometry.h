@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/skips.h"
+#include "data/constraint.h"
 #include "data/estimate.h"
 #include "data/frame.h"
 #include "data/imu_sample.h"
@@ -23,6 +24,9 @@ class Odometry {
 
   void add(const ImuSample& sample);
 
+  /// It counts from the next keyframe on, if the window still holds its keyframes or their parents.
+  void add(const Constraint& constraint);
+
   /// Frames come in order, each after the IMU samples up to its time.
   Estimate process(const Frame& frame);
 
@@ -38,11 +42,8 @@ class Odometry {
   /// The keyframes that have not retired yet.
   [[nodiscard]] std::vector<RetiredKeyframe> recent_keyframes() const;
 
-  /// The keyframes in the window; and `poses` with all the others, each hung on its parent.
-  [[nodiscard]] KeyframePoses window_poses() const;
-  [[nodiscard]] KeyframePoses with_departed(KeyframePoses poses) const {
-    return history_.with_departed(std::move(poses));
-  }
+  /// All of them: those that have left the window hang on their parents.
+  [[nodiscard]] KeyframePoses keyframe_poses() const;
 
   /// Every frame that was tracked, if all the keyframes were at `poses`.
   [[nodiscard]] Trajectory trajectory(const KeyframePoses& poses) const;

@@ -3,66 +3,63 @@
 #include <memory>
 #include <optional>
 
-#include "depth/depth_estimator.h"
-#include "objects/object_map.h"
-#include "pipeline/depth_mask.h"
+#include "pipeline/dense_task.h"
 #include "pipeline/job.h"
 #include "pipeline/pose_source.h"
-#include "submaps/submap_set.h"
 
 namespace sigmaslam {
 
-/// The work that needs depth. One frame's depth is computed while the one before is mapped, and
-/// both beside the tracking of later frames.
+class DepthStage;
+class MapStage;
+class ObjectStage;
+
+/// Schedules the work that needs depth. One frame's depth is computed while the one before is
+/// mapped, and both beside the tracking of later frames.
 class DenseMapper {
  public:
   DenseMapper(const Rig& rig, const SlamOptions& options, StageClock& clock);
+  ~DenseMapper();
 
-  /// Takes up the frame if the map or the objects are due for one.
-  void offer(const Frame& frame, const Estimate& estimate, const PoseSource& poses);
+  /// Takes up the frame if the map or the objects are due for one, and hands `poses` what the
+  /// stages have found in earlier ones.
+  void offer(const Frame& frame, const Estimate& estimate, PoseSource& poses);
 
-  /// Fills in the mesh, the grid and the objects. Needs the result's up direction.
+  /// Waits until every frame that was taken up is in the maps.
+  void flush(PoseSource& poses);
+
+  /// After flush(). Fills in the mesh, the grid and the objects. Needs the result's up direction.
   void finish(const KeyframePoses& final_poses, RunResult& result);
+
+  /// Null without a dense map.
+  [[nodiscard]] MapStage* map() { return map_.get(); }
+  [[nodiscard]] ObjectStage& objects() { return *objects_; }
 
  private:
   /// Lets events through at no more than a rate, whatever their jitter.
   class Throttle {
    public:
     explicit Throttle(double rate) : period_(from_seconds(0.95 / rate)) {}
-    bool admits(Stamp stamp);
+    [[nodiscard]] bool is_due(Stamp stamp) const { return !last_ || stamp - *last_ >= period_; }
+    void note(Stamp stamp) { last_ = stamp; }
 
    private:
     Stamp period_;
     std::optional<Stamp> last_;
   };
 
-  struct Task {
-    Frame frame;
-    Estimate estimate;
-    KeyframePoses anchors;
-    bool for_map = false;
-    bool for_objects = false;
-    bool follows_loss = false;
-    DepthImage depth;
-  };
+  void start_mapping(PoseSource& poses);
+  void finish_mapping(PoseSource& poses);
 
-  void start_mapping();
-  void map(const Task& task);
-
-  StageClock& clock_;
-  HeightBand obstacle_band_;
-  std::optional<DepthEstimator> depth_;
-  DepthMask mask_;
-  std::optional<SubmapSet> submaps_;
-  ObjectMap objects_;
-  bool wants_map_;
-  bool has_detections_ = false;
-  bool was_lost_ = false;  // since the last task
+  std::unique_ptr<DepthStage> depth_;
+  std::unique_ptr<MapStage> map_;
+  std::unique_ptr<ObjectStage> objects_;
+  bool wants_depth_;
   Throttle map_throttle_;
   Throttle object_throttle_;
-  std::optional<KeyframeId> anchored_at_;
   std::size_t depth_images_ = 0;
-  std::shared_ptr<Task> awaiting_depth_;
+  std::shared_ptr<DenseTask> next_;  // gathers what happens between tasks
+  std::shared_ptr<DenseTask> awaiting_depth_;
+  std::shared_ptr<DenseTask> in_mapping_;
   Job depth_job_;  // the jobs come last, so that they end before what they use
   Job map_job_;
 };

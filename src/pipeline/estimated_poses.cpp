@@ -18,20 +18,24 @@ class EstimatedPoses : public PoseSource {
 
   void add(const ImuSample& sample) override { odometry_.add(sample); }
 
+  void add(const Constraint& constraint) override {
+    odometry_.add(constraint);
+    if (loops_) archive_.constraints.push_back(constraint);
+  }
+
+  [[nodiscard]] const KeyframeRecord* new_keyframe() const override {
+    return odometry_.last_keyframe() ? &*odometry_.last_keyframe() : nullptr;
+  }
+
   Estimate locate(const Frame& frame) override {
     const Estimate estimate = clock_.time("odometry", [&] { return odometry_.process(frame); });
     archive(odometry_.take_retired());
-    if (const auto& keyframe = odometry_.last_keyframe()) {
-      if (keyframe->piece > std::ssize(piece_ends_)) {
-        piece_ends_[keyframe->id - 1] = odom_poses().at(keyframe->id - 1);
-      }
-      look_for_loop(frame, estimate);
-    }
+    if (odometry_.last_keyframe()) look_for_loop(frame, estimate);
     return correction_.apply(estimate);
   }
 
   [[nodiscard]] KeyframePoses keyframe_poses() const override {
-    return adjusted_ ? *adjusted_ : correction_.apply(odom_poses());
+    return adjusted_ ? *adjusted_ : correction_.apply(odometry_.keyframe_poses());
   }
 
   void finish(RunResult& result) override {
@@ -63,13 +67,6 @@ class EstimatedPoses : public PoseSource {
     for (RetiredKeyframe& keyframe : keyframes) archive_.add(std::move(keyframe));
   }
 
-  /// A lost piece stays where it ended: hung on the next, it would tilt while that finds gravity.
-  [[nodiscard]] KeyframePoses odom_poses() const {
-    KeyframePoses poses = odometry_.window_poses();
-    poses.insert(piece_ends_.begin(), piece_ends_.end());
-    return odometry_.with_departed(std::move(poses));
-  }
-
   /// The search runs beside tracking, and what it finds applies from the next keyframe on.
   void look_for_loop(const Frame& frame, const Estimate& estimate) {
     std::vector<KeyframeLink> links = odometry_.take_links();
@@ -77,14 +74,14 @@ class EstimatedPoses : public PoseSource {
     archive_.links.insert(archive_.links.end(), links.begin(), links.end());
     loop_job_.wait();
     correction_ = loops_->correction();
-    const auto news = std::make_shared<KeyframeNews>(
-        KeyframeNews{*odometry_.last_keyframe(), frame, estimate, std::move(links), odom_poses()});
+    const auto news = std::make_shared<KeyframeNews>(KeyframeNews{
+        *odometry_.last_keyframe(), frame, estimate, std::move(links), odometry_.keyframe_poses()});
     loop_job_.start([this, news] { clock_.time("loops", [&] { loops_->add(std::move(*news)); }); });
   }
 
   Odometry odometry_;
   StageClock& clock_;
-  KeyframePoses piece_ends_;  // the last keyframe of each lost piece
+
   std::optional<LoopCloser> loops_;
   Correction correction_;
   Archive archive_;

@@ -23,6 +23,10 @@ class GivenPoses : public PoseSource {
     }
   }
 
+  void add(const Constraint& /*constraint*/) override {}  // given poses never move
+
+  [[nodiscard]] const KeyframeRecord* new_keyframe() const override { return nullptr; }
+
   Estimate locate(const Frame& frame) override {
     const auto pose = pose_at(poses_, frame.stamp + rig_.time_offset, longest_gap());
     if (!pose) return {frame.stamp, TrackingStatus::kLost};

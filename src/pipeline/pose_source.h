@@ -2,8 +2,10 @@
 
 #include <memory>
 
+#include "data/constraint.h"
 #include "data/frame.h"
 #include "data/imu_sample.h"
+#include "data/keyframe_record.h"
 #include "data/run_result.h"
 #include "pipeline/slam_options.h"
 #include "pipeline/stage_clock.h"
@@ -16,7 +18,11 @@ class PoseSource {
   virtual ~PoseSource() = default;
 
   virtual void add(const ImuSample& sample) = 0;
+  virtual void add(const Constraint& constraint) = 0;
   virtual Estimate locate(const Frame& frame) = 0;
+
+  /// The keyframe that the last frame became, or null.
+  [[nodiscard]] virtual const KeyframeRecord* new_keyframe() const = 0;
 
   /// The keyframes that may have moved, in the world of the last estimate.
   [[nodiscard]] virtual KeyframePoses keyframe_poses() const = 0;

@@ -25,6 +25,7 @@ Estimate Slam::add(const Frame& frame) {
 }
 
 RunResult Slam::finish() {
+  dense_->flush(*poses_);
   poses_->finish(result_);
   dense_->finish(poses_->keyframe_poses(), result_);
   constexpr double kUsualShare = 0.9;

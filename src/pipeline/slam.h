@@ -30,6 +30,7 @@ class Slam {
   RunResult finish();
 
   [[nodiscard]] StageClock& clock() { return clock_; }
+  [[nodiscard]] DenseMapper& dense() { return *dense_; }
 
  private:
   StageClock clock_;

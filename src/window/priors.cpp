@@ -84,6 +84,18 @@ void add_imu_term(const Keyframe& from, const Keyframe& to, Quadratic& cost) {
   cost.add(indices_of({from.index, to.index}, 15), jacobian, term.error, to.motion->covariance());
 }
 
+void add_constraint(const Constraint& constraint, const Keyframe& anchor, const Keyframe& keyframe,
+                    const Mounting& mounting, Quadratic& cost) {
+  const RelativePose relative(anchor, keyframe, mounting, mounting);
+  const Mat6 whitener = constraint.whitener();
+  const Vec6 error =
+      whitener * difference(relative.parent_from_keyframe, constraint.anchor_from_keyframe);
+  Eigen::MatrixXd jacobian(6, 12);
+  jacobian << whitener * relative.by_parent, whitener * relative.by_keyframe;
+  cost.add(indices_of({anchor.index, keyframe.index}, 6), jacobian, error,
+           (1 + error.squaredNorm() / std::pow(Constraint::kCauchyScale, 2)) * Mat6::Identity());
+}
+
 void add_loose_tie(const Keyframe& from, const Keyframe& to, Quadratic& cost) {
   Eigen::MatrixXd jacobian(6, 12);
   jacobian << -rigid_transport(to.pivot - from.pivot), Mat6::Identity();

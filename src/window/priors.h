@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/constraint.h"
 #include "solver/quadratic.h"
 #include "window/keyframe.h"
 
@@ -18,6 +19,10 @@ void add_stillness(const Keyframe& keyframe, Quadratic& cost);
 
 /// The IMU term between two keyframes.
 void add_imu_term(const Keyframe& from, const Keyframe& to, Quadratic& cost);
+
+/// The constraint's term, under Cauchy's loss.
+void add_constraint(const Constraint& constraint, const Keyframe& anchor, const Keyframe& keyframe,
+                    const Mounting& mounting, Quadratic& cost);
 
 /// Without an IMU, a loose tie between two keyframes, which holds where vision does not.
 void add_loose_tie(const Keyframe& from, const Keyframe& to, Quadratic& cost);

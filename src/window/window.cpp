@@ -47,6 +47,13 @@ void Window::observe(const Sighting& sighting) {
   awake_.at(sighting.landmark).observe(newest(), sighting);
 }
 
+void Window::add(const Constraint& constraint) {
+  const Constraint rising =
+      constraint.anchor < constraint.keyframe ? constraint : constraint.reversed();
+  add_constraint(rising, *std::ranges::find(keyframes_, rising.anchor, &Keyframe::id),
+                 *std::ranges::find(keyframes_, rising.keyframe, &Keyframe::id), mounting_, prior_);
+}
+
 void Window::wake(Landmarks::iterator landmark) {
   landmark->second.add_to(prior_, calibration_moved_, -1);
   awake_.insert(asleep_.extract(landmark));

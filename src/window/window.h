@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "data/constraint.h"
 #include "data/keyframe_record.h"
 #include "solver/quadratic.h"
 #include "window/keyframe.h"
@@ -54,6 +55,9 @@ class Window {
 
   /// In the newest keyframe.
   void observe(const Sighting& sighting);
+
+  /// Between two keyframes of the window. It counts from the next optimise() on.
+  void add(const Constraint& constraint);
 
   /// Replaces the IMU term into each recent keyframe but the oldest by `integrate(from, to)`.
   template <class Integrate>
