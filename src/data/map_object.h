@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <opencv2/core/mat.hpp>
 #include <string>
 
 #include "geometry/vectors.h"
@@ -20,6 +21,7 @@ struct MapObject {
   int observations = 0;
   bool confirmed = false;
   Mat3 axes = Mat3::Identity();  // its columns are the directions of `size`
+  cv::Mat3b thumbnail;           // RGB, its best view; at most 64 px a side, and may be empty
 };
 
 }  // namespace sigmaslam
