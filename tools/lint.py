@@ -6,7 +6,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FOLDERS = "include src apps python ros2 examples training tests bench fuzz tools".split()
+FOLDERS = [
+    *("include", "src", "apps", "python", "ros2", "examples"),
+    *("training", "tests", "bench", "fuzz", "tools"),
+]
 LIBRARIES = Path(".pixi/envs/default/include").resolve()
 
 
