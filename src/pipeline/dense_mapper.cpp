@@ -9,9 +9,12 @@ namespace sigmaslam {
 DenseMapper::DenseMapper(const Rig& rig, const SlamOptions& options, StageClock& clock)
     : objects_(std::make_unique<ObjectStage>(rig, options.objects, clock)),
       wants_depth_(options.dense.enabled),
+      live_(options.live),
       map_throttle_(options.dense.rate),
       object_throttle_(options.dense.object_rate),
-      next_(std::make_shared<DenseTask>()) {
+      next_(std::make_shared<DenseTask>()),
+      depth_job_(live_),
+      map_job_(live_) {
   if (!DepthStage::supports(rig)) return;
   depth_ = std::make_unique<DepthStage>(rig, options.depth, clock);
   if (options.dense.enabled) map_ = std::make_unique<MapStage>(options.map, clock);
@@ -24,12 +27,18 @@ void DenseMapper::offer(const Frame& frame, const Estimate& estimate, PoseSource
   const bool is_of_use = objects_->wants(frame, keyframe != nullptr);
   wants_depth_ |= is_of_use;
   if (!depth_ || !wants_depth_) return;
+  if (live_ && !depth_job_.is_busy() && !map_job_.is_busy()) start_mapping(poses);
   if (keyframe) next_->keyframes.push_back(*keyframe);
   next_->follows_loss |= estimate.status == TrackingStatus::kLost;
   if (estimate.status != TrackingStatus::kTracking) return;
   next_->for_map = map_ && map_throttle_.is_due(frame.stamp);
   next_->for_objects = is_of_use && object_throttle_.is_due(frame.stamp);
   if (!next_->for_map && !next_->for_objects) return;
+
+  if (live_ && awaiting_depth_) {
+    ++shed_frames_;
+    return;
+  }
 
   const auto task = std::exchange(next_, std::make_shared<DenseTask>());
   if (task->for_map) map_throttle_.note(frame.stamp);
@@ -38,7 +47,7 @@ void DenseMapper::offer(const Frame& frame, const Estimate& estimate, PoseSource
   task->estimate = estimate;
   task->estimate.world_from_body *= estimate.body_from_stated_body;
   if (!task->keyframes.empty()) task->anchors = poses.keyframe_poses();
-  start_mapping(poses);
+  if (!live_) start_mapping(poses);
   ++depth_images_;
   awaiting_depth_ = task;
   depth_job_.start([this, task] { depth_->process(*task); });

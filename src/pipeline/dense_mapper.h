@@ -30,6 +30,9 @@ class DenseMapper {
   /// After flush(). Fills in the mesh, the grid and the objects. Needs the result's up direction.
   void finish(const KeyframePoses& final_poses, RunResult& result);
 
+  /// The frames that were due for the maps while a live run had no time for them.
+  [[nodiscard]] std::size_t shed_frames() const { return shed_frames_; }
+
   /// Null without a dense map.
   [[nodiscard]] MapStage* map() { return map_.get(); }
   [[nodiscard]] ObjectStage& objects() { return *objects_; }
@@ -54,6 +57,8 @@ class DenseMapper {
   std::unique_ptr<MapStage> map_;
   std::unique_ptr<ObjectStage> objects_;
   bool wants_depth_;
+  bool live_;
+  std::size_t shed_frames_ = 0;
   Throttle map_throttle_;
   Throttle object_throttle_;
   std::size_t depth_images_ = 0;

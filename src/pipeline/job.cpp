@@ -1,26 +1,38 @@
 #include "pipeline/job.h"
 
+#include <sys/resource.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
 #include <exception>
+#include <future>
 #include <utility>
 
 namespace sigmaslam {
 
 struct Job::Group {
+  bool live = false;
+  std::future<void> thread;
   tbb::task_group tasks;
   std::exception_ptr failure;
 };
 
-Job::Job() : group_(std::make_unique<Group>()) {}
+Job::Job(bool live) : group_(std::make_unique<Group>()) { group_->live = live; }
 
 Job::~Job() { group_->tasks.wait(); }
 
 void Job::start(std::function<void()> work) {
   wait();
+  if (group_->live) {
+    group_->thread = std::async(std::launch::async, [work = std::move(work)] {
+      constexpr int kNiceness = 10;  // on Linux, of this thread alone
+      setpriority(PRIO_PROCESS, 0, kNiceness);
+      tbb::task_arena(1).execute(work);  // its parallel loops must not take tracking's core
+    });
+    return;
+  }
   group_->tasks.run([group = group_.get(), work = std::move(work)] {
     try {
       // While it waits in a parallel loop, a thread must not pick up another long job.
@@ -31,7 +43,13 @@ void Job::start(std::function<void()> work) {
   });
 }
 
+bool Job::is_busy() const {
+  return group_->thread.valid() &&
+         group_->thread.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
 void Job::wait() {
+  if (group_->thread.valid()) group_->thread.get();
   group_->tasks.wait();
   if (group_->failure) std::rethrow_exception(std::exchange(group_->failure, nullptr));
 }

@@ -9,7 +9,8 @@ namespace sigmaslam {
 /// is only read after wait(), so it cannot depend on the number of threads.
 class Job {
  public:
-  Job();
+  /// A live job has a thread of its own, of low priority, so it ends without being waited for.
+  explicit Job(bool live = false);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   ~Job();
@@ -19,6 +20,10 @@ class Job {
 
   /// Rethrows what the work threw.
   void wait();
+
+  /// Whether wait() would have to wait. Never for a job that is not live: that one is always waited
+  /// for.
+  [[nodiscard]] bool is_busy() const;
 
  private:
   struct Group;

@@ -29,6 +29,9 @@ struct SlamOptions {
   MapOptions map;
   ObjectOptions objects;
 
+  /// Never wait for work beside tracking, and shed it instead. Results then depend on timing.
+  bool live = false;
+
   void add_sections(OptionTable& table) {
     table.add_section("odometry", odometry);
     table.add_section("loops", loops);
