@@ -12,6 +12,8 @@ sigmaslam_module(io USES data
   PRIVATE opencv_imgproc libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg PNG::PNG
           yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json hwy::hwy
           BZip2::BZip2 zstd::libzstd_shared ${ISAL_LIBRARY} ${LZ4_LIBRARY} ${SQLITE_LIBRARY})
+include(${PROJECT_SOURCE_DIR}/cmake/schemas.cmake)
+sigmaslam_schemas(io)
 
 if(SIGMASLAM_TESTS)
   add_executable(dump_recording ${PROJECT_SOURCE_DIR}/tests/io/tools/dump_recording.cpp)
