@@ -19,8 +19,10 @@ using adjustment::StateNode;
 /// Ceres orders blocks by address, so each kind lies in one array: then every run sums alike.
 class Adjustment : public ceres::EvaluationCallback {
  public:
-  Adjustment(const Archive& archive, const KeyframePoses& poses, bool sees_scale)
+  Adjustment(const Archive& archive, const KeyframePoses& poses, bool sees_scale,
+             bool refines_calibration)
       : archive_(archive), problem_(problem_options()) {
+    add_imu_corrections(refines_calibration);
     add_states(poses);
     add_sightings(poses);
     add_links(sees_scale);
@@ -48,6 +50,13 @@ class Adjustment : public ceres::EvaluationCallback {
     }
   }
 
+  void read_mountings(std::map<int, Mounting>& mountings) const {
+    for (auto& [piece, mounting] : mountings) {
+      const Pose true_imu_from_imu = perturb(Pose(), imu_corrections_[piece]).inverse();
+      for (Pose& camera : mounting.imu_from_cameras) camera = true_imu_from_imu * camera;
+    }
+  }
+
   void PrepareForEvaluation(bool /*evaluate_jacobians*/, bool is_new_point) override {
     if (!is_new_point) return;
     for (StateNode& node : states_) node.update();
@@ -67,7 +76,22 @@ class Adjustment : public ceres::EvaluationCallback {
     return poses.at(id) * archive_.keyframes.at(id).world_from_stated_body.inverse();
   }
 
+  void add_imu_corrections(bool refines_calibration) {
+    constexpr double kShift = 0.03;  // m: the window's tighter prior has held the cameras back
+    constexpr double kTurn = 0.02;   // rad
+    Vec6 weights;
+    weights << Vec3::Constant(1 / kShift), Vec3::Constant(1 / kTurn);
+    imu_corrections_.resize(archive_.mountings.rbegin()->first + 1, Vec6::Zero());
+    for (Vec6& correction : imu_corrections_) {
+      add_block(correction.data(), 6, 2);  // a group of their own, as they lie in another array
+      problem_.AddResidualBlock(new ceres::NormalPrior(Mat6(weights.asDiagonal()), Vec6::Zero()),
+                                nullptr, correction.data());
+      if (!refines_calibration) problem_.SetParameterBlockConstant(correction.data());
+    }
+  }
+
   void add_states(const KeyframePoses& poses) {
+    const int terms_before = problem_.NumResidualBlocks();
     states_.reserve(archive_.keyframes.size());
     for (const auto& [id, entry] : archive_.keyframes) {
       StateNode& node = states_.emplace_back(entry.keyframe, &archive_.mountings.at(entry.piece));
@@ -78,17 +102,19 @@ class Adjustment : public ceres::EvaluationCallback {
       node.start.pivot = state.world_from_imu.translation();
       add_block(node.pose(), 6, 1);
       const auto before = state_of_.find(id - 1);
-      if (entry.keyframe.motion && before != state_of_.end()) add_imu_term(*before->second, node);
+      if (entry.keyframe.motion && before != state_of_.end()) {
+        add_imu_term(*before->second, node, imu_corrections_[entry.piece]);
+      }
       state_of_[id] = &node;
     }
-    if (problem_.NumResidualBlocks() == 0) {
+    if (problem_.NumResidualBlocks() == terms_before) {
       problem_.SetParameterBlockConstant(states_[0].pose());
     } else {
       problem_.SetManifold(states_[0].pose(), new ceres::SubsetManifold(6, {0, 1, 2, 5}));
     }
   }
 
-  void add_imu_term(StateNode& from, StateNode& to) {
+  void add_imu_term(StateNode& from, StateNode& to, Vec6& correction) {
     if (!problem_.HasParameterBlock(from.motion())) {
       // Until the rig turns, only this prior tells the accelerometer's bias from a tilt.
       Mat<3, 9> weights = Mat<3, 9>::Zero();
@@ -100,7 +126,7 @@ class Adjustment : public ceres::EvaluationCallback {
     }
     add_block(to.motion(), 9, 1);
     problem_.AddResidualBlock(new adjustment::ImuTerm(from, to), nullptr, from.pose(),
-                              from.motion(), to.pose(), to.motion());
+                              from.motion(), to.pose(), to.motion(), correction.data());
   }
 
   void add_sightings(const KeyframePoses& poses) {
@@ -162,6 +188,7 @@ class Adjustment : public ceres::EvaluationCallback {
 
   const Archive& archive_;
   std::vector<StateNode> states_;
+  std::vector<Vec6> imu_corrections_;  // by piece
   std::vector<PointNode> points_;
   std::map<KeyframeId, StateNode*> state_of_;
   ceres::CauchyLoss cauchy_{kCauchyScale};
@@ -173,10 +200,13 @@ class Adjustment : public ceres::EvaluationCallback {
 
 }  // namespace
 
-KeyframePoses adjust(const Rig& rig, const Archive& archive, KeyframePoses poses) {
+KeyframePoses adjust(const Rig& rig, Archive& archive, KeyframePoses poses,
+                     bool refines_calibration) {
   if (archive.keyframes.size() < 2) return poses;
-  Adjustment adjustment(archive, poses, sees_scale(rig));
-  if (adjustment.solve()) adjustment.read_poses(poses);
+  Adjustment adjustment(archive, poses, sees_scale(rig), refines_calibration);
+  if (!adjustment.solve()) return poses;
+  adjustment.read_poses(poses);
+  adjustment.read_mountings(archive.mountings);
   return poses;
 }
 

@@ -45,19 +45,32 @@ bool ViewTerm::Evaluate(const double* const* /*parameters*/, double* residuals,
 ImuTerm::ImuTerm(const StateNode& from, const StateNode& to)
     : from_(from), to_(to), whitener_(whitener_for(to.start.motion->covariance())) {}
 
-bool ImuTerm::Evaluate(const double* const* /*parameters*/, double* residuals,
+bool ImuTerm::Evaluate(const double* const* parameters, double* residuals,
                        double** jacobians) const {
-  const auto term = to_.start.motion->residual(from_.now.state, to_.now.state);
+  const Eigen::Map<const Vec6> correction(parameters[4]);
+  const auto corrected = [imu_from_true_imu = perturb(Pose(), correction)](NavState state) {
+    state.world_from_imu *= imu_from_true_imu;
+    return state;
+  };
+  const auto term =
+      to_.start.motion->residual(corrected(from_.now.state), corrected(to_.now.state));
   give(Vec15(whitener_.lazyProduct(term.error)), residuals);
   if (jacobians == nullptr) return true;
-  const auto give_both = [&](const Mat15& by_delta, const StateNode& node, double** blocks) {
-    const Mat15 by_step =
-        whitener_.lazyProduct(Mat15(by_delta.lazyProduct(node.now.delta_by_step())));
+  Mat<15, 6> by_correction = Mat<15, 6>::Zero();
+  const auto give_both = [&](const Mat15& by_true_delta, const StateNode& node, double** blocks) {
+    Mat15 by_delta = whitener_.lazyProduct(by_true_delta);
+    const Mat3 rotation = node.now.state.world_from_imu.rotationMatrix();
+    by_correction.leftCols<3>() += by_delta.leftCols<3>() * rotation;
+    by_correction.rightCols<3>() +=
+        by_delta.middleCols<3>(3) * Mat3(rotation * right_jacobian(-correction.tail<3>()));
+    by_delta.middleCols<3>(3) -= by_delta.leftCols<3>() * skew(rotation * correction.head<3>());
+    const Mat15 by_step = by_delta.lazyProduct(node.now.delta_by_step());
     give(by_step.leftCols<6>(), blocks[0]);
     give(by_step.rightCols<9>(), blocks[1]);
   };
   give_both(term.by_from, from_, jacobians);
   give_both(term.by_to, to_, jacobians + 2);
+  give(by_correction, jacobians[4]);
   return true;
 }
 

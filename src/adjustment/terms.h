@@ -43,7 +43,8 @@ class ViewTerm : public ceres::SizedCostFunction<2, 3, 6> {
   const Measurement& measurement_;
 };
 
-class ImuTerm : public ceres::SizedCostFunction<15, 6, 9, 6, 9> {
+/// The last parameter is the delta from the IMU's frame, as the mounting has it, to the true one.
+class ImuTerm : public ceres::SizedCostFunction<15, 6, 9, 6, 9, 6> {
  public:
   ImuTerm(const StateNode& from, const StateNode& to);
   bool Evaluate(const double* const* parameters, double* residuals,

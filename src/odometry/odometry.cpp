@@ -7,18 +7,6 @@
 namespace sigmaslam {
 namespace {
 
-Mat6 carry(const UncertainPose& from, const Pose& to) {
-  const Mat6 transport = rigid_transport(to.translation() - from.world_from_imu.translation());
-  return transport * from.covariance * transport.transpose();
-}
-
-/// Errors of the lens model are common to many points, so no number of them averages these away.
-Mat6 model_floor() {
-  Vec6 sigma;
-  sigma << Vec3::Constant(5e-4), Vec3::Constant(2e-4);  // m, rad
-  return sigma.cwiseAbs2().asDiagonal();
-}
-
 /// The move of the frame that takes `after` back to `before`. A better tilt is kept.
 Pose undoing(const Pose& before, const Pose& after, bool knows_gravity) {
   Rotation turn = before.so3() * after.so3().inverse();
@@ -99,6 +87,7 @@ Estimate Odometry::process(const Frame& frame) {
   if (last_keyframe_ && time - start_time_ >= longest_piece_) {
     longest_piece_ = time - start_time_;
     best_mounting_ = mounting();
+    best_piece_ = pieces_ - 1;
   }
   history_.confirm_frames();
   last_known_ = estimate(
@@ -145,6 +134,7 @@ std::optional<UncertainPose> Odometry::start_piece(const Frame& frame, Stamp tim
       piece_origin_ = {start,
                        last_known_->covariance + unknown_motion(frame.stamp - last_known_->stamp)};
   }
+  if (tracked_pieces_ == 0) first_rotation_ = start.so3();
   piece_ = std::move(fresh);
   is_running_ = true;
   is_initialised_ = false;
@@ -177,6 +167,7 @@ std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
   }
 
   UncertainPose pose = tracked.pose;
+  NavState state = predicted.keyframe.state;
   if (rig_.imu && is_initialised_) {
     predicted.keyframe.motion_doubt = piece_->contradiction(predicted.local, tracked);
     predicted.keyframe.motion->doubt(predicted.keyframe.motion_doubt);
@@ -194,12 +185,16 @@ std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
     note_keyframe(frame.stamp, first_found, links_before);
     if (!is_running_) return std::nullopt;
     pose = {window.newest().pose_at_exposure(mounting()), Mat6::Zero()};
+    state = window.newest().state;
     if (is_initialised_) {
       smooth_from_odom_ *= undoing(first_found, window.newest().world_from_stated_body(mounting()),
                                    rig_.imu.has_value());
     }
   }
   predictor_.correct(time, tracked.pose.world_from_imu, pose.world_from_imu);
+  motion_ = {
+      rig_.imu ? state.world_from_imu.so3().inverse() * state.velocity : predictor_.body_velocity(),
+      state.gyro_bias, state.accel_bias, from_seconds(mounting().time_offset)};
   return pose;
 }
 
@@ -241,78 +236,6 @@ bool Odometry::knows_its_motion(Stamp time) const {
   return sigma.segment<2>(NavState::kRotation).maxCoeff() < kLargestTiltSigma &&
          sigma.segment<3>(NavState::kVelocity).maxCoeff() <
              kLargestSpeedSigma * (1 + window.newest().state.velocity.norm());
-}
-
-Pose Odometry::body_from_stated_body(const Mounting& refined) const {
-  // The IMU's own scale and alignment errors pull the cameras by a centimetre and tenths of a
-  // degree. Within that, the stated calibration is the better one; well beyond, the refined one is.
-  constexpr double kShift = 0.02;  // m
-  constexpr double kTurn = 0.012;  // rad
-  if (!rig_.imu) return {};
-  const Vec6 change = difference(rig_.imu->body_from_imu * refined.imu_from_stated_body(), {});
-  const double size = std::pow(
-      (change.head<3>() / kShift).squaredNorm() + (change.tail<3>() / kTurn).squaredNorm(), 4);
-  return perturb(Pose(), size / (1 + size) * change);
-}
-
-Estimate Odometry::estimate(Stamp stamp, TrackingStatus status, const UncertainPose& pose) const {
-  const Window& window = piece_->window();
-  const Pose shift = body_from_stated_body(mounting());
-  const Pose world_from_body =
-      pose.world_from_imu * mounting().imu_from_stated_body() * shift.inverse();
-  const UncertainPose keyframe{window.newest().world_from_stated_body(mounting()),
-                               window.body_covariance()};
-  return {stamp,
-          status,
-          world_from_body,
-          model_floor() + carry(piece_origin_, world_from_body) + carry(keyframe, world_from_body) +
-              carry(pose, world_from_body),
-          window.newest().id,
-          keyframe.world_from_imu,
-          shift,
-          smooth_from_odom_ * world_from_body};
-}
-
-KeyframePoses Odometry::keyframe_poses() const {
-  KeyframePoses poses;
-  for (const Keyframe& keyframe : piece_->window().keyframes()) {
-    poses[keyframe.id] = keyframe.world_from_stated_body(mounting());
-  }
-  return history_.with_departed(std::move(poses));
-}
-
-std::vector<RetiredKeyframe> Odometry::take_retired() {
-  // Those of a start that may yet fail wait.
-  auto& retired = departures_.retired;
-  const auto end = is_initialised_
-                       ? retired.end()
-                       : std::ranges::find(retired, pieces_ - 1, &RetiredKeyframe::piece);
-  std::vector<RetiredKeyframe> taken(std::make_move_iterator(retired.begin()),
-                                     std::make_move_iterator(end));
-  retired.erase(retired.begin(), end);
-  return taken;
-}
-
-std::vector<RetiredKeyframe> Odometry::recent_keyframes() const {
-  return is_initialised_ ? piece_->window().recent() : std::vector<RetiredKeyframe>();
-}
-
-Trajectory Odometry::trajectory(const KeyframePoses& poses) const {
-  Trajectory frames = history_.trajectory(poses);
-  const Pose stated_body_from_body = body_from_stated_body(best_mounting_).inverse();
-  for (StampedPose& frame : frames) frame.world_from_body *= stated_body_from_body;
-  return frames;
-}
-
-Rig Odometry::refined_rig() const {
-  Rig rig = rig_;
-  rig.time_offset = from_seconds(best_mounting_.time_offset);
-  const Pose body_from_imu =
-      body_from_stated_body(best_mounting_) * best_mounting_.imu_from_stated_body().inverse();
-  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
-    rig.cameras[i].body_from_camera = body_from_imu * best_mounting_.imu_from_cameras[i];
-  }
-  return rig;
 }
 
 }  // namespace sigmaslam

@@ -8,6 +8,7 @@
 #include "data/estimate.h"
 #include "data/frame.h"
 #include "data/imu_sample.h"
+#include "data/motion.h"
 #include "odometry/history.h"
 #include "odometry/piece.h"
 #include "odometry/predictor.h"
@@ -30,6 +31,9 @@ class Odometry {
   /// Frames come in order, each after the IMU samples up to its time.
   Estimate process(const Frame& frame);
 
+  /// At the last frame that had a pose.
+  [[nodiscard]] const Motion& motion() const { return motion_; }
+
   /// The keyframe that the last frame became, if it did.
   [[nodiscard]] const std::optional<KeyframeRecord>& last_keyframe() const {
     return last_keyframe_;
@@ -51,6 +55,12 @@ class Odometry {
   /// As the longest piece has it, but for a stated calibration that is about right.
   [[nodiscard]] Rig refined_rig() const;
 
+  /// True if the stated calibration has proved wrong.
+  [[nodiscard]] bool has_replaced_calibration() const;
+
+  /// Takes the longest piece's calibration from those of all pieces, as hindsight has them.
+  void adopt(const std::map<int, Mounting>& mountings);
+
   /// Adds what was wrong with the IMU.
   void report(Skips& skips, std::vector<std::string>& warnings) const;
 
@@ -66,7 +76,7 @@ class Odometry {
   [[nodiscard]] bool needs_keyframe(Stamp time, const Piece::Tracked& tracked) const;
   [[nodiscard]] bool knows_its_motion(Stamp time) const;
   [[nodiscard]] const Mounting& mounting() const { return piece_->window().mounting(); }
-  [[nodiscard]] Pose body_from_stated_body(const Mounting& refined) const;
+  [[nodiscard]] Pose shifted_from_odom() const;
   [[nodiscard]] Estimate estimate(Stamp stamp, TrackingStatus status,
                                   const UncertainPose& pose) const;
 
@@ -74,11 +84,15 @@ class Odometry {
   OdometryOptions options_;
   Predictor predictor_;
   Mounting best_mounting_;  // of the longest piece
+  int best_piece_ = 0;
   Stamp longest_piece_ = 0;
   std::unique_ptr<Piece> piece_;  // never null; it has no keyframes before the first start
   History history_;
   Departures departures_;
   std::optional<KeyframeRecord> last_keyframe_;
+
+  Motion motion_;
+  Rotation first_rotation_;  // of the body
 
   Skips skips_;
   std::size_t frames_without_imu_ = 0;

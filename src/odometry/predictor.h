@@ -38,6 +38,8 @@ class Predictor {
   /// Brings the window's IMU terms up to date with its biases and with samples that came late.
   void refresh(Window& window);
 
+  [[nodiscard]] Vec3 body_velocity() const { return body_twist_.head<3>(); }
+
  private:
   [[nodiscard]] Vec3 gyro_at(Stamp time) const;
 

@@ -148,6 +148,9 @@ void Window::read_covariance() {
   covariance_ = spread * spread.transpose();
   body_covariance_ = covariance_of(
       factor_, newest().stated_body_jacobian(mounting_, newest().index, prior_.size()));
+  Eigen::MatrixXd lever = Eigen::MatrixXd::Zero(3, prior_.size());
+  lever.middleCols<3>(camera_index(0)).setIdentity();
+  lever_covariance_ = covariance_of(factor_, lever);
 }
 
 void Window::learn_noise_scale() {

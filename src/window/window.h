@@ -98,6 +98,9 @@ class Window {
   /// The same of its stated body, which the calibration's uncertainty is part of.
   [[nodiscard]] const Mat6& body_covariance() const { return body_covariance_; }
 
+  /// Of the first camera's position on the IMU.
+  [[nodiscard]] const Mat3& lever_covariance() const { return lever_covariance_; }
+
   /// The pixels' sigma over what the tracker states, learned from the errors.
   [[nodiscard]] double noise_scale() const { return noise_scale_; }
 
@@ -138,6 +141,7 @@ class Window {
   Eigen::MatrixXd factor_;  // the Cholesky factor of the last step
   Mat15 covariance_ = Mat15::Zero();
   Mat6 body_covariance_ = Mat6::Zero();
+  Mat3 lever_covariance_ = Mat3::Zero();
   double noise_scale_ = 1;
 };
 
