@@ -1,29 +1,65 @@
 #include "pipeline/map_stage.h"
 
+#include "volume/coarsening.h"
 #include "volume/meshing.h"
 #include "volume/octree.h"
 
 namespace sigmaslam {
 
 MapStage::MapStage(const MapOptions& options, StageClock& clock)
-    : clock_(clock), obstacle_band_(options.obstacle_band), submaps_(options) {}
+    : clock_(clock), submaps_(options) {}
+
+std::unique_lock<std::mutex> MapStage::begin_change() {
+  std::unique_lock lock(mutex_);
+  snapshot_.reset();
+  return lock;
+}
+
+std::shared_ptr<const SubmapSet> MapStage::snapshot() const {
+  const std::scoped_lock lock(mutex_);
+  if (!snapshot_) snapshot_ = std::make_shared<const SubmapSet>(submaps_);
+  return snapshot_;
+}
+
+void MapStage::adopt(std::span<const MapPart> submaps, const KeyframePoses& poses) {
+  const auto lock = begin_change();
+  submaps_.adopt(submaps, poses);
+}
 
 void MapStage::process(DenseTask& task) {
+  const auto lock = begin_change();
   submaps_.move_anchors(task.anchors);
   if (task.follows_loss) submaps_.interrupt();
   if (!task.for_map || task.depth.depth.empty()) return;
   clock_.time("integration", [&] { submaps_.integrate(task.depth, task.estimate); });
 }
 
-void MapStage::finish(const KeyframePoses& final_poses, RunResult& result) {
-  submaps_.move_anchors(final_poses);
+void MapStage::finish(const KeyframePoses& final_poses, RunResult& result, double resolution) {
   const StageClock::Lap lap(clock_, "meshing");
-  const Volume volume = submaps_.fused();
-  result.submaps = submaps_.size();
+  SubmapSet settled = submaps_;
+  settled.move_anchors(final_poses);
+  settled.settle();
+  {
+    const auto lock = begin_change();
+    submaps_ = std::move(settled);
+  }
+  fill_in_map(submaps_, result, resolution);
+}
+
+void fill_in_map(const SubmapSet& submaps, RunResult& result, double resolution) {
+  Volume volume = submaps.fused();
+  result.submaps = submaps.size();
   result.mesh = surface_mesh(volume);
-  FloorPlan plan = make_floor_plan(volume, result.up, obstacle_band_);
+  FloorPlan plan = make_floor_plan(volume, result.up, submaps.options().obstacle_band);
   result.grid = std::move(plan.grid);
   if (!result.grid) result.warnings.push_back("there is no 2D grid: " + plan.reason);
+  if (result.grid && resolution > result.grid->resolution) {
+    result.grid = coarsened(*result.grid, resolution);
+  }
+  if (resolution > volume.voxel_size()) {
+    result.mesh = coarsened(*result.mesh, resolution);
+    volume = coarsened(volume, resolution);
+  }
   result.octree = make_octree(volume);
   if (!result.octree) {
     result.warnings.emplace_back(

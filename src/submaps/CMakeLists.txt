@@ -1,4 +1,6 @@
-sigmaslam_module(submaps USES volume)
+sigmaslam_module(submaps USES volume io)
+include(${PROJECT_SOURCE_DIR}/cmake/schemas.cmake)
+sigmaslam_schemas(submaps)
 if(TARGET test_submaps)
   target_link_libraries(test_submaps PRIVATE TBB::tbb)
 endif()

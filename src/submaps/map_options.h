@@ -14,7 +14,8 @@ struct MapOptions {
   HeightBand obstacle_band;
 
   void declare(OptionTable& table) {
-    table.add("voxel_size", volume.voxel_size, {0.01, 0.5}, "m", "The finest cells, at surfaces");
+    table.add("voxel_size", volume.voxel_size, {kMinVoxelSize, kMaxVoxelSize}, "m",
+              "The finest cells, at surfaces");
     table.add("max_range", volume.max_range, {0.5, 40}, "m",
               "Greater depths give no surface, and clear space up to here");
     table.add("max_sigma", volume.max_sigma, {0.001, 2}, "m",

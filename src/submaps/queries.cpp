@@ -8,10 +8,27 @@ namespace {
 
 constexpr double kMaxFieldCells = 1 << 26;
 
+/// The weighted mean of cells, without their colours.
+struct LogOddsSum {
+  void add(const Cell& cell) {
+    weight += cell.weight;
+    log_odds += cell.log_odds * cell.weight;
+  }
+
+  [[nodiscard]] Cell mean() const {
+    if (weight == 0) return {};
+    return {static_cast<std::int16_t>(log_odds / weight),
+            static_cast<std::uint16_t>(std::min<std::int64_t>(weight, UINT16_MAX))};
+  }
+
+  std::int64_t weight = 0;
+  std::int64_t log_odds = 0;
+};
+
 /// Reads all submaps on the world's voxel grid.
 class Survey {
  public:
-  Survey(const SubmapSet& map, const std::list<Submap>& submaps, double voxel_size)
+  Survey(const SubmapSet& map, const std::vector<Submap>& submaps, double voxel_size)
       : map_(map), submaps_(submaps), voxel_size_(voxel_size) {}
 
   /// Calls `visit(first_voxel, size, occupancy)` for cubes that are not free, which together cover
@@ -65,40 +82,22 @@ class Survey {
           transformed(submap.volume_from_world(), {cube.min() + inset, cube.max() - inset});
       const Index3 low = floor_index(box.min() / voxel_size_);
       const Index3 high = floor_index(box.max() / voxel_size_);
-      if (!submap.volume().chunk_bounds().intersects(
+      if (!submap.header().chunk_bounds.intersects(
               {shifted(low, kChunkBits).matrix(), shifted(high, kChunkBits).matrix()})) {
         continue;
       }
       if (size > kBlockVoxels) return std::nullopt;
-      const std::array<bool, 3> found = occupancies(submap.volume(), low, high);
-      const auto has = [&](Occupancy kind) { return found[static_cast<int>(kind)]; };
-      if (has(Occupancy::kOccupied)) return std::nullopt;
-      any_known |= has(Occupancy::kFree);
-      if (!has(Occupancy::kUnknown)) result = Occupancy::kFree;
+      const Contents found = VolumeReader(submap.volume()).contents(low, high);
+      if (found.occupied) return std::nullopt;
+      any_known |= found.free;
+      if (!found.unknown) result = Occupancy::kFree;
     }
     if (any_known && result != Occupancy::kFree) return std::nullopt;
     return result;
   }
 
-  /// Which kinds of cell lie between two voxels.
-  static std::array<bool, 3> occupancies(const Volume& volume, const Index3& low,
-                                         const Index3& high) {
-    std::array<bool, 3> found{};
-    VolumeReader reader(volume);
-    for_each_index(shifted(low, kBlockBits), shifted(high, kBlockBits), [&](const Index3& index) {
-      const Index3 first = index * kBlockVoxels;
-      const Block block = reader.block(first);
-      for_each_index(
-          shifted(low.max(first), block.level),
-          shifted(high.min(first + kBlockVoxels - 1), block.level), [&](const Index3& cell) {
-            found[static_cast<int>(block.at(cell * (1 << block.level)).occupancy())] = true;
-          });
-    });
-    return found;
-  }
-
   const SubmapSet& map_;
-  const std::list<Submap>& submaps_;
+  const std::vector<Submap>& submaps_;
   double voxel_size_;
 };
 
@@ -106,15 +105,23 @@ class Survey {
 
 Occupancy SubmapSet::occupancy(const Vec3& point) const {
   if (!is_mappable(point)) return Occupancy::kUnknown;
-  std::int64_t weight = 0;
-  std::int64_t log_odds = 0;
+  LogOddsSum earlier;
+  LogOddsSum latest;  // generation
+  const auto end_generation = [&] {
+    const Cell before = discounted(earlier.mean(), latest.mean());
+    earlier = std::exchange(latest, {});
+    earlier.add(before);
+  };
+  int generation = 0;
   for (const Submap& submap : submaps_) {
-    const Cell& cell = VolumeReader(submap.volume()).cell_at(submap.volume_from_world() * point);
-    weight += cell.weight;
-    log_odds += cell.log_odds * cell.weight;
+    const Index3 voxel = submap.voxel_at(point);
+    if (!submap.header().chunk_bounds.contains(shifted(voxel, kChunkBits).matrix())) continue;
+    if (std::exchange(generation, submap.generation()) != submap.generation()) end_generation();
+    latest.add(VolumeReader(submap.volume()).cell(voxel));
   }
-  if (weight == 0) return Occupancy::kUnknown;
-  return Cell{static_cast<std::int16_t>(log_odds / weight), 1}.occupancy();
+  if (earlier.weight == 0) return latest.mean().occupancy();
+  end_generation();
+  return earlier.mean().occupancy();
 }
 
 Occupancy SubmapSet::occupancy(const Box& box) const {

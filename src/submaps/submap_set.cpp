@@ -23,31 +23,48 @@ void SubmapSet::integrate(const DepthImage& image, const Estimate& estimate) {
         "the pose at {} s lies over {:.0f} km from the origin; subtract an offset from the poses",
         format_seconds(image.stamp), kMaxCoordinate / 1000));
   }
-  if (std::exchange(is_interrupted_, false) || submaps_.empty() ||
+  if (std::exchange(is_interrupted_, false) || !is_filling() ||
       submaps_.back().path_to(world_from_camera) > options_.max_path ||
-      submaps_.back().overlap(image, world_from_camera) < options_.min_overlap) {
+      submaps_.back().overlap(image, world_from_camera, options_.volume.max_range) <
+          options_.min_overlap) {
     start_submap(estimate);
   }
-  submaps_.back().integrate(image, world_from_camera);
+  submaps_.back().integrate(image, world_from_camera, options_.volume);
   keep_to_budget();
 }
 
-void SubmapSet::start_submap(const Estimate& estimate) {
-  if (!submaps_.empty()) submaps_.back().finish();
-  // The submap before last has had time for a loop closure to move it.
-  if (submaps_.size() >= 2) merge_revisit(std::prev(submaps_.end(), 2));
-  submaps_.emplace_back(estimate, options_.volume);
+bool SubmapSet::is_filling() const {
+  return !submaps_.empty() && submaps_.back().generation() == Submap::kThisGeneration;
 }
 
-void SubmapSet::merge_revisit(std::list<Submap>::iterator newer) {
-  for (auto older = submaps_.begin(); older != newer; ++older) {
+void SubmapSet::start_submap(const Estimate& estimate) {
+  if (is_filling()) submaps_.back().finish();
+  // The submap before last has had time for a loop closure to move it.
+  if (submaps_.size() >= 2) merge_revisit(submaps_.size() - 2, Submap::kThisGeneration);
+  submaps_.emplace_back(estimate, options_.volume.voxel_size);
+  is_settled_ = false;
+}
+
+bool SubmapSet::merge_revisit(std::size_t index, int first_generation) {
+  const auto newer = submaps_.begin() + static_cast<std::ptrdiff_t>(index);
+  const auto older = std::find_if(submaps_.begin(), newer, [&](const Submap& each) {
     // Only near anchors: merges must not chain a long way into one rigid piece.
-    const double distance = (newer->anchor_position() - older->anchor_position()).norm();
-    if (distance > options_.max_path / 2 || !older->is_repeated_by(*newer)) continue;
-    older->absorb(*newer);
-    submaps_.splice(submaps_.erase(newer), submaps_, older);
-    return;
+    return each.generation() >= first_generation &&
+           (newer->anchor_position() - each.anchor_position()).norm() <= options_.max_path / 2 &&
+           each.is_repeated_by(*newer);
+  });
+  if (older == newer) return false;
+  std::vector<const Submap*> between;
+  for (const Submap& other : submaps_) {
+    if (other.generation() > older->generation() && other.generation() <= newer->generation() &&
+        &other != &*newer) {
+      between.push_back(&other);
+    }
   }
+  older->absorb(*newer, between, options_.volume.max_weight);
+  *newer = std::move(*older);
+  submaps_.erase(older);
+  return true;
 }
 
 void SubmapSet::keep_to_budget() {
@@ -74,10 +91,10 @@ Volume SubmapSet::fused() const {
   std::vector<PlacedVolume> sources;
   sources.reserve(submaps_.size());
   for (const Submap& submap : submaps_) {
-    sources.push_back({&submap.volume(), submap.volume_from_world()});
+    sources.push_back({&submap.volume(), submap.volume_from_world(), submap.generation()});
   }
   Volume world(options_.volume.voxel_size);
-  fuse(sources, kMaxFusedWeight, world, [&] {
+  fuse(sources, {kMaxFusedWeight}, world, [&] {
     for (const Submap& submap : submaps_) submap.evict();
   });
   return world;

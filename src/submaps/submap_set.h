@@ -1,6 +1,6 @@
 #pragma once
 
-#include <list>
+#include <vector>
 
 #include "data/mesh.h"
 #include "submaps/distance_field.h"
@@ -15,7 +15,8 @@ struct RayStop {
 };
 
 /// The dense map: occupancy submaps that hang on keyframes. Everything is in the world frame, in
-/// metres. Any number of threads may call the const methods while none calls the others.
+/// metres. Any number of threads may call the const methods while none calls the others. A
+/// copy is cheap, and is a map of its own: other threads can read it while the original changes.
 class SubmapSet {
  public:
   /// Throws InputError for options that contradict each other.
@@ -30,6 +31,20 @@ class SubmapSet {
   /// The next image starts a submap: its pose may be far out against those so far.
   void interrupt() { is_interrupted_ = true; }
 
+  /// One part for each submap that holds anything. `run` names the images that were integrated.
+  [[nodiscard]] std::vector<MapPart> save(RunId run) const;
+
+  /// Takes in a saved map, but for what it holds already, and moves all anchors to `poses`. That
+  /// map counts as later than those before it, and earlier than any image. Its cells load on
+  /// demand. An empty set takes on its voxel size. Throws InputError if it has another size or is
+  /// damaged; any method throws that on meeting damaged cells.
+  void adopt(std::span<const MapPart> parts, const KeyframePoses& poses);
+
+  /// Merges the submaps that repeat those of earlier maps into them. Call it with the anchors at
+  /// their final poses, and integrate nothing after it.
+  void settle();
+
+  [[nodiscard]] const MapOptions& options() const { return options_; }
   [[nodiscard]] std::size_t size() const { return submaps_.size(); }
 
   /// Of the cells that are not on disk.
@@ -44,7 +59,8 @@ class SubmapSet {
   /// There is no grid, but a reason, unless `up` is z and a floor is found.
   [[nodiscard]] FloorPlan floor_grid(const Vec3& up) const;
 
-  /// By the weighted mean of the submaps that know the point.
+  /// By the weighted mean of the submaps that know the point, unless a later map or run contradicts
+  /// it.
   [[nodiscard]] Occupancy occupancy(const Vec3& point) const;
 
   /// Occupied if any voxel that the box touches is, else unknown if any is, else free.
@@ -61,13 +77,17 @@ class SubmapSet {
   [[nodiscard]] DistanceField distance_field(const Box& region, double resolution) const;
 
  private:
+  [[nodiscard]] bool is_filling() const;  // the last submap
   void start_submap(const Estimate& estimate);
-  void merge_revisit(std::list<Submap>::iterator newer);
+
+  /// Into the first that it repeats, of `first_generation` or later, which then takes its place.
+  bool merge_revisit(std::size_t index, int first_generation);
   void keep_to_budget();
 
   MapOptions options_;
   bool is_interrupted_ = false;
-  std::list<Submap> submaps_;  // by when they last changed; the last one is being filled
+  bool is_settled_ = true;
+  std::vector<Submap> submaps_;  // by generation, then by when they last changed
 };
 
 }  // namespace sigmaslam

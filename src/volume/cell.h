@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 
 #include "data/floor_grid.h"
 
@@ -39,6 +41,22 @@ struct Cell {
 
   bool operator==(const Cell&) const = default;
 };
+
+/// True if both are known, and a surface must have moved by over 1.8 sigma between them.
+inline bool contradict(const Cell& a, const Cell& b) {
+  return a.known() && b.known() && std::abs(a.log_odds - b.log_odds) > 3 * Cell::kLogOddsSteps;
+}
+
+/// What an earlier run's cell still counts for beside a later run's: all, unless they contradict.
+/// Then the place has changed, and one good look outweighs it, though a far glance does not.
+inline Cell discounted(Cell earlier, const Cell& later) {
+  constexpr float kWeight = 0.25;  // images
+  if (contradict(earlier, later)) {
+    earlier.weight = std::min<int>(earlier.weight, kWeight * Cell::kWeightSteps);
+    earlier.hits = std::min<int>(earlier.hits, 1);
+  }
+  return earlier;
+}
 
 /// Rounds to the nearest whole number, without a call into the maths library.
 inline int nearest_int(float value) { return static_cast<int>(value + (value < 0 ? -0.5F : 0.5F)); }

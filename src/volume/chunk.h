@@ -47,6 +47,7 @@ struct Block {
   const Cell* cells = &kUnknownCell;
   int level = kCoarsestLevel;
 
+  [[nodiscard]] bool absent() const { return cells == &kUnknownCell; }
   [[nodiscard]] std::span<const Cell> all() const { return {cells, cells + cells_at(level)}; }
 
   /// Of a cell's first voxel from the block's.

@@ -26,11 +26,14 @@ void add_cell(const Cell& other, float max_weight, Cell& cell) {
 /// A source as the target sees it. Lengths are in voxels.
 class Resampler {
  public:
-  explicit Resampler(const PlacedVolume& source) : reader_(*source.volume) {
+  explicit Resampler(const PlacedVolume& source)
+      : reader_(*source.volume), generation_(source.generation) {
     rotation_ = source.volume_from_target.rotationMatrix();
     translation_ = source.volume_from_target.translation() / source.volume->voxel_size();
     half_extent_ = rotation_.cwiseAbs() * Vec3::Constant(0.5 * (kBlockVoxels - 1));
   }
+
+  [[nodiscard]] int generation() const { return generation_; }
 
   /// The level that a block of the target needs, or nothing if the source knows nothing there.
   std::optional<int> level_for(const Index3& first) {
@@ -43,7 +46,7 @@ class Resampler {
                    [&](const Index3& index) {
                      const Block block = reader_.block(index * kBlockVoxels);
                      level = std::min(level, block.level);
-                     (block.cells == &kUnknownCell ? any_unknown : any_known) = true;
+                     (block.absent() ? any_unknown : any_known) = true;
                    });
     if (!any_known) return std::nullopt;
     return any_unknown ? std::min(level, kCoarsestLevel - 1) : level;
@@ -66,19 +69,41 @@ class Resampler {
   }
 
   VolumeReader reader_;
+  int generation_;
   Mat3 rotation_;
   Vec3 translation_;
   Vec3 half_extent_;  // of the voxel centres of a target block, along the source's axes
 };
 
+void fuse_block(const std::vector<Resampler*>& sources, const Index3& first, int level,
+                const FusionRule& rule, std::span<Cell> cells) {
+  auto source = sources.begin();
+  const auto add_generation = [&](int generation, std::span<Cell> sum) {
+    while (source != sources.end() && (*source)->generation() == generation) {
+      (*source++)->add_to(first, level, rule.max_weight, sum);
+    }
+  };
+  add_generation(rule.generation, cells);
+  while (source != sources.end()) {
+    std::array<Cell, cells_at(0)> later;
+    add_generation((*source)->generation(), later);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (rule.corrects_only && !contradict(cells[i], later[i])) continue;
+      cells[i] = discounted(cells[i], later[i]);
+      add_cell(later[i], rule.max_weight, cells[i]);
+    }
+  }
+}
+
 void fuse_chunk(const Index3& index, const std::vector<const PlacedVolume*>& sources,
-                float max_weight, Chunk& chunk) {
+                const FusionRule& rule, Chunk& chunk) {
   std::vector<Resampler> resamplers;
   resamplers.reserve(sources.size());
   for (const PlacedVolume* source : sources) resamplers.emplace_back(*source);
   std::vector<Resampler*> present;
   for (int slot = 0; slot < kChunkBlocks; ++slot) {
     const Index3 first = index * kChunkVoxels + unflatten(slot, 3) * kBlockVoxels;
+    if (rule.corrects_only && chunk.block(slot).absent()) continue;
     int level = chunk.block(slot).level;
     present.clear();
     for (Resampler& resampler : resamplers) {
@@ -87,9 +112,7 @@ void fuse_chunk(const Index3& index, const std::vector<const PlacedVolume*>& sou
       level = std::min(level, *needed);
       present.push_back(&resampler);
     }
-    for (Resampler* resampler : present) {
-      resampler->add_to(first, level, max_weight, chunk.refine(slot, level));
-    }
+    if (!present.empty()) fuse_block(present, first, level, rule, chunk.refine(slot, level));
   }
   chunk.compact();
 }
@@ -102,18 +125,19 @@ Box transformed(const Pose& outer_from_inner, const Box& box) {
   return {centre - half, centre + half};
 }
 
-void fuse(std::span<const PlacedVolume> sources, float max_weight, Volume& target,
+void fuse(std::span<const PlacedVolume> sources, const FusionRule& rule, Volume& target,
           const std::function<void()>& after_batch) {
   const double voxel = target.voxel_size();
   std::map<Volume::Key, std::vector<const PlacedVolume*>> sources_of;
   for (const PlacedVolume& source : sources) {
     for (const auto& [key, chunk] : source.volume->chunks()) {
-      const Vec3 first = Index3(key.data()).cast<double>() * (kChunkVoxels * voxel);
-      const Box box = transformed(source.volume_from_target.inverse(),
-                                  {first, Vec3(first.array() + kChunkVoxels * voxel)});
+      const Box box =
+          transformed(source.volume_from_target.inverse(),
+                      box_of_chunks(Eigen::AlignedBox3i(Eigen::Vector3i(key.data())), voxel));
       for_each_index(shifted(floor_index(box.min().array() / voxel + 0.5), kChunkBits),
                      shifted(floor_index(box.max().array() / voxel - 0.5), kChunkBits),
                      [&](const Index3& index) {
+                       if (rule.corrects_only && target.find(index) == nullptr) return;
                        auto& list = sources_of[Volume::key(index)];
                        if (list.empty() || list.back() != &source) list.push_back(&source);
                      });
@@ -124,7 +148,7 @@ void fuse(std::span<const PlacedVolume> sources, float max_weight, Volume& targe
   for (std::size_t start = 0; start < indices.size(); start += kBatchChunks) {
     tbb::parallel_for(start, std::min(start + kBatchChunks, indices.size()), [&](std::size_t i) {
       const Index3& index = indices[i];
-      fuse_chunk(index, sources_of.at(Volume::key(index)), max_weight, target.obtain(index));
+      fuse_chunk(index, sources_of.at(Volume::key(index)), rule, target.obtain(index));
     });
     if (after_batch) after_batch();
   }

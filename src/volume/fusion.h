@@ -11,6 +11,13 @@ namespace sigmaslam {
 struct PlacedVolume {
   const Volume* volume = nullptr;
   Pose volume_from_target;
+  int generation = 0;
+};
+
+struct FusionRule {
+  float max_weight = 0;
+  int generation = 0;          // of what the target holds
+  bool corrects_only = false;  // only cells that a later generation contradicts may change
 };
 
 /// The smallest box along the outer frame's axes that holds `box`.
@@ -18,9 +25,9 @@ Box transformed(const Pose& outer_from_inner, const Box& box);
 
 /// Resamples `sources` into `target`, and compacts what it changes.
 /// Each cell becomes the mean of all, by weight, at the finest level that any has there.
-/// All must have one voxel size. It works through space in batches, and calls `after_batch`
-/// between.
-void fuse(std::span<const PlacedVolume> sources, float max_weight, Volume& target,
+/// Sources come in order of generation, and discounted() weighs each against the next. All
+/// must have one voxel size. It works through space in batches, and calls `after_batch` between.
+void fuse(std::span<const PlacedVolume> sources, const FusionRule& rule, Volume& target,
           const std::function<void()>& after_batch = {});
 
 }  // namespace sigmaslam

@@ -4,6 +4,9 @@
 
 namespace sigmaslam {
 
+constexpr double kMinVoxelSize = 0.01;  // m
+constexpr double kMaxVoxelSize = 0.5;
+
 struct VolumeOptions {
   double voxel_size = 0.025;  // m
   double max_range = 12;      // m

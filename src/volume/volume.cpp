@@ -46,6 +46,21 @@ std::size_t Volume::bytes() const {
   return sum;
 }
 
+Contents VolumeReader::contents(const Index3& low, const Index3& high) {
+  Contents found;
+  for_each_index(shifted(low, kBlockBits), shifted(high, kBlockBits), [&](const Index3& index) {
+    const Index3 first = index * kBlockVoxels;
+    const Block here = block(first);
+    for_each_index(
+        shifted(low.max(first), here.level),
+        shifted(high.min(first + kBlockVoxels - 1), here.level), [&](const Index3& at) {
+          const Cell& cell = here.at(at * (1 << here.level));
+          (cell.free() ? found.free : cell.known() ? found.occupied : found.unknown) = true;
+        });
+  });
+  return found;
+}
+
 Cell VolumeReader::interpolate(const Vec3& point) {
   const Index3 voxel = floor_index(point);
   const Block home = block(voxel);

@@ -17,6 +17,11 @@ constexpr double kMaxCoordinate = 1e5;
 
 inline bool is_mappable(const Vec3& point) { return (point.array().abs() < kMaxCoordinate).all(); }
 
+/// The same with room for what is seen from the edge.
+inline bool is_near_mappable(const Box& box) {
+  return is_mappable(box.min() / 2) && is_mappable(box.max() / 2);
+}
+
 /// The voxel that holds a point given in voxels.
 inline Index3 floor_index(const Vec3& point) {
   const Index3 truncated = point.array().cast<int>();
@@ -31,6 +36,12 @@ void for_each_index(const Index3& low, const Index3& high, Visit visit) {
       for (int x = low.x(); x <= high.x(); ++x) visit(Index3(x, y, z));
     }
   }
+}
+
+/// The space that a range of chunks takes up, m.
+inline Box box_of_chunks(const Eigen::AlignedBox3i& chunks, double voxel_size) {
+  const double side = kChunkVoxels * voxel_size;
+  return {side * chunks.min().cast<double>(), side * (chunks.max().cast<double>() + Vec3::Ones())};
 }
 
 /// A sparse occupancy volume: fine cells at surfaces, coarse ones in free space, none elsewhere.
@@ -79,7 +90,7 @@ class Volume {
     for (const auto& [key, chunk] : chunks_) {
       for (int slot = 0; slot < kChunkBlocks; ++slot) {
         const Block block = chunk.block(slot);
-        if (block.cells == &kUnknownCell) continue;
+        if (block.absent()) continue;
         visit(Index3(Index3(key.data()) * kChunkVoxels + unflatten(slot, 3) * kBlockVoxels), block);
       }
     }
@@ -107,6 +118,13 @@ struct FieldSample {
   Vec3 gradient = Vec3::Zero();  // 1 / m
 };
 
+/// Which kinds of cell a region holds.
+struct Contents {
+  bool occupied = false;
+  bool unknown = false;
+  bool free = false;
+};
+
 /// Reads a volume, fastest when one place follows a near one. It lasts until the volume changes.
 class VolumeReader {
  public:
@@ -128,6 +146,9 @@ class VolumeReader {
   const Cell& cell_at(const Vec3& point) {
     return cell(floor_index(point / volume_->voxel_size()));
   }
+
+  /// Of the voxels from `low` to `high`, both included.
+  Contents contents(const Index3& low, const Index3& high);
 
   /// The known cells round a point, given in voxels, blended. Unknown if its own cell is.
   Cell interpolate(const Vec3& point);

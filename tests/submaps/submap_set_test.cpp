@@ -5,31 +5,13 @@
 
 #include "base/error.h"
 #include "base/random.h"
-#include "volume/test_room.h"
+#include "submaps/test_maps.h"
 
 namespace sigmaslam {
 namespace {
 
-using test::Room;
+using namespace test;
 using enum Occupancy;
-
-/// Looks all round from `position`, while believing to be at `error` times the true pose.
-void scan(SubmapSet& map, const Room& room, const Vec3& position, KeyframeId keyframe,
-          const Pose& error = {}) {
-  for (const Pose& view : Room::look_around(position)) {
-    map.integrate(room.view(view), {.world_from_body = error * view,
-                                    .keyframe = keyframe,
-                                    .world_from_keyframe = error * Pose(Rotation(), position)});
-  }
-}
-
-/// Only a move of over a metre starts a submap.
-MapOptions by_path(int memory_budget = 1000) {
-  return {.min_overlap = 0, .max_path = 1, .memory_budget = memory_budget};
-}
-
-Vec3 west() { return {-0.6, 0, 1}; }
-Vec3 east() { return {0.6, 0.1, 1.1}; }
 
 TEST(SubmapSet, StartsASubmapWhenTheViewLeavesOrThePathIsLong) {
   const Room room;
@@ -97,8 +79,7 @@ TEST(SubmapSet, NeitherPagingNorThreadsChangeTheMesh) {
   }
   EXPECT_LT(bytes[0], 0.6 * bytes[1]);
   EXPECT_GT(meshes[0].triangles.size(), 10'000);
-  EXPECT_TRUE(meshes[0].vertices == meshes[1].vertices && meshes[0].colours == meshes[1].colours &&
-              meshes[0].triangles == meshes[1].triangles);
+  EXPECT_TRUE(are_equal(meshes[0], meshes[1]));
 }
 
 TEST(SubmapSet, AnEmptyMapKnowsNothingAndBadInputIsRefused) {

@@ -130,7 +130,7 @@ TEST(Fusion, CarriesASurfaceThroughATurn) {
   const Pose target_from_source(Rotation::exp(Vec3(0.3, -0.5, 0.8)), Vec3(1.03, -2.2, 0.41));
   const PlacedVolume placed{&source, target_from_source.inverse()};
   Volume target(0.025);
-  fuse({&placed, 1}, 20, target);
+  fuse({&placed, 1}, {20}, target);
   const Mesh mesh = surface_mesh(target);
   EXPECT_NEAR(test::area_of(mesh), std::numbers::pi, 0.05);
   EXPECT_TRUE(test::open_edges(mesh).empty());
