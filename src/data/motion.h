@@ -11,7 +11,8 @@ struct Motion {
   Vec3 velocity = Vec3::Zero();
   Vec3 gyro_bias = Vec3::Zero();
   Vec3 accel_bias = Vec3::Zero();
-  Stamp time_offset = 0;  // as in Rig, refined
+  Stamp time_offset = 0;                    // as in Rig, refined
+  Mat3 velocity_covariance = Mat3::Zero();  // as at the newest keyframe; zero without an IMU
 };
 
 }  // namespace sigmaslam

@@ -192,9 +192,12 @@ std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
     }
   }
   predictor_.correct(time, tracked.pose.world_from_imu, pose.world_from_imu);
-  motion_ = {
-      rig_.imu ? state.world_from_imu.so3().inverse() * state.velocity : predictor_.body_velocity(),
-      state.gyro_bias, state.accel_bias, from_seconds(mounting().time_offset)};
+  const Mat3 from_world = state.world_from_imu.rotationMatrix().transpose();
+  motion_ = {rig_.imu ? Vec3(from_world * state.velocity) : predictor_.body_velocity(),
+             state.gyro_bias, state.accel_bias, from_seconds(mounting().time_offset),
+             from_world *
+                 window.covariance().block<3, 3>(NavState::kVelocity, NavState::kVelocity) *
+                 from_world.transpose()};
   return pose;
 }
 
