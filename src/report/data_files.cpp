@@ -43,6 +43,18 @@ Json calibration(const Rig& rig) {
   return {{"cameras", cameras}, {"imu", imu}, {"time_offset_s", to_seconds(rig.time_offset)}};
 }
 
+Json start_map(const RunResult& result) {
+  if (!result.start_map) return {};
+  const MapUse& use = *result.start_map;
+  Json after;
+  if (use.relocalised_at) after = to_seconds(*use.relocalised_at - result.causal.at(0).stamp);
+  return {{"file", use.file},
+          {"localise_only", use.localise_only},
+          {"relocalised", use.relocalised_at.has_value()},
+          {"relocalised_after_s", after},
+          {"ties", use.ties}};
+}
+
 Json timing(const RunResult& result, const report::RunFigures& figures) {
   Json stages = Json::object();
   for (const StageTime& stage : result.stages) {
@@ -71,6 +83,7 @@ std::string summary_json(const RunResult& result) {
   const Json summary{{"recording", result.recording},
                      {"format", result.format},
                      {"given_poses", result.given_poses},
+                     {"map", start_map(result)},
                      {"interrupted", result.interrupted},
                      {"error", result.error ? Json(*result.error) : Json()},
                      {"warnings", result.warnings},
@@ -81,6 +94,7 @@ std::string summary_json(const RunResult& result) {
                        {"imu_samples", result.imu_samples},
                        {"keyframes", result.keyframes},
                        {"loops", result.loops},
+                       {"places", result.places},
                        {"depth_images", result.depth_images},
                        {"submaps", result.submaps},
                        {"triangles", result.mesh ? result.mesh->triangles.size() : 0},

@@ -8,7 +8,7 @@
 #include "io/image_file.h"
 #include "report/chart.h"
 #include "report/markup.h"
-#include "report/mesh_renderer.h"
+#include "report/scene.h"
 
 namespace sigmaslam::report {
 namespace {
@@ -58,8 +58,6 @@ std::string place_label(const std::string& text, const Vec2& centre,
 
 std::string object_overlay(const std::vector<MapObject>& objects, const MeshView& view,
                            const cv::Mat1f& depth) {
-  // One stroke over all twelve edges; the bits of a number are a corner's sides.
-  constexpr std::array kStroke{0, 1, 3, 2, 0, 4, 5, 1, 5, 7, 3, 7, 6, 2, 6, 4};
   std::string boxes;
   std::string labels;
   std::vector<cv::Rect2d> taken;
@@ -67,11 +65,7 @@ std::string object_overlay(const std::vector<MapObject>& objects, const MeshView
   for (const MapObject& object : objects) {
     if (!is_in_view(object, view, depth) || ++count > kMaxBoxes) continue;
     std::vector<Vec2> stroke;
-    for (const int corner : kStroke) {
-      const Vec3 side = Vec3(corner & 1, corner >> 1 & 1, corner >> 2).array() - 0.5;
-      stroke.push_back(
-          to_pixel(view, object.position + object.axes * side.cwiseProduct(object.size)));
-    }
+    for (const Vec3& corner : box_stroke(object)) stroke.push_back(to_pixel(view, corner));
     boxes += polyline(stroke, "box");
     labels += place_label(object.class_name, to_pixel(view, object.position), taken);
   }
@@ -188,13 +182,16 @@ std::string mesh_cards(const RunResult& result, const RunFigures& figures) {
   const auto from_outside = [&](double heading, double pitch, cv::Size size) {
     MeshView view = overview(points, result.up, heading, pitch, size);
     view.cut = cut;
-    return mesh_picture(result, figures, view, true);
+    return view;
   };
-  const double heading = main_heading(result);
+  const MeshView aslant = from_outside(main_heading(result) + 0.3, 0.62, large);
+  const MeshView above = from_outside(kPi / 2, kPi / 2, small);
   std::string cards =
       card("Map <small>with the path and the objects; near walls are left out</small>",
-           from_outside(heading + 0.3, 0.62, large), "wide") +
-      card("Map from above", from_outside(kPi / 2, kPi / 2, small));
+           turning_scene(result, figures, aslant, points,
+                         mesh_picture(result, figures, aslant, true)),
+           "wide") +
+      card("Map from above", mesh_picture(result, figures, above, true));
   if (result.trajectory.empty() || result.rig.cameras.empty()) return cards;
 
   const MeshView on_board = best_view_on_board(result, surface, small);

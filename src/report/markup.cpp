@@ -18,8 +18,8 @@ font:15px/1.45 system-ui,sans-serif;overflow-wrap:anywhere}
 h1{margin:0;font-size:24px}h2{margin:0 0 10px;font-size:15px}
 h2 small,header p,.note,.tile span,th{color:var(--faint);font-weight:400}
 header p{margin:4px 0 16px}.note{margin:8px 0 0;font-size:13px}
-main,.tiles{display:grid;gap:14px}main{grid-template-columns:repeat(2,minmax(0,1fr))}
-.tiles{grid-template-columns:repeat(auto-fit,minmax(140px,1fr));margin-bottom:14px}
+main{display:grid;gap:14px;grid-template-columns:repeat(2,minmax(0,1fr))}
+.tiles{display:flex;flex-wrap:wrap;gap:14px;margin-bottom:14px}.tile{flex:auto}
 section,.tile{background:var(--card);border:1px solid var(--rule);border-radius:10px;padding:14px}
 section{overflow-x:auto}.wide{grid-column:1/-1}.tall{grid-row:span 2}
 .tile b{display:block;font-size:24px}
@@ -38,13 +38,22 @@ vector-effect:non-scaling-stroke}
 .label{fill:#fff;font-size:15px;stroke:#10141b;stroke-width:3;paint-order:stroke;text-anchor:middle}
 .blue{stroke:var(--blue);color:var(--blue)}.orange{stroke:var(--orange);color:var(--orange)}
 .green{stroke:var(--green);color:var(--green)}.red{stroke:var(--red);color:var(--red)}
+.stage{position:relative;overflow:hidden;border-radius:6px}
+canvas{display:block;width:100%;aspect-ratio:16/9;cursor:grab;touch-action:none}
+.stage span{position:absolute;transform:translate(-50%,-50%);color:#fff;white-space:nowrap;
+pointer-events:none;text-shadow:0 0 3px #000,0 0 3px #000,0 0 3px #000}
+label{margin-right:16px}input,td img{vertical-align:middle}
+td img{width:64px;height:48px;object-fit:contain}
 .dot{stroke-width:11}.grey{stroke:#98a2b3;color:#98a2b3}rect{fill:currentColor;stroke-width:0}
 )";
+
+}  // namespace
 
 std::string base64(std::string_view bytes) {
   constexpr std::string_view kDigits =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text;
+  text.reserve((bytes.size() + 2) / 3 * 4);
   for (std::size_t i = 0; i < bytes.size(); i += 3) {
     const std::size_t count = std::min<std::size_t>(3, bytes.size() - i);
     unsigned group = 0;
@@ -56,8 +65,6 @@ std::string base64(std::string_view bytes) {
   }
   return text;
 }
-
-}  // namespace
 
 std::string escape(std::string_view text) {
   using nlohmann::json;
@@ -122,6 +129,8 @@ std::string page(std::string_view title, std::string_view body) {
   return fmt::format(
       "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
       "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
+      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; img-src data:; "
+      "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
       "<title>{}</title>\n<style>{}</style>\n{}</html>\n",
       title, kStyle, body);
 }

@@ -13,6 +13,8 @@ namespace sigmaslam::report {
 /// Users' text, as text in HTML or SVG. Bytes that are not UTF-8 become U+FFFD.
 std::string escape(std::string_view text);
 
+std::string base64(std::string_view bytes);
+
 /// A titled box of the page. `title` and `body` are markup; an empty body gives nothing.
 /// `shape` may be "wide" or "tall".
 std::string card(std::string_view title, std::string_view body, std::string_view shape = "");

@@ -21,19 +21,6 @@ struct Corner {
   bool cut = false;
 };
 
-/// Brightens a dark mesh towards a mean of mid grey, and lifts black so that shading shows on it.
-std::array<float, 256> tone_curve(const Mesh& mesh) {
-  double sum = 1;
-  for (const auto& colour : mesh.colours) sum += std::ranges::max(colour);
-  const double mean = sum / (255 * static_cast<double>(mesh.colours.size()) + 2);
-  const double gamma = std::clamp(std::log(0.5) / std::log(mean), 0.6, 1.0);
-  std::array<float, 256> curve{};
-  for (int level = 0; level < 256; ++level) {
-    curve[level] = static_cast<float>(30 + 225 * std::pow(level / 255.0, gamma));
-  }
-  return curve;
-}
-
 std::vector<Corner> light_corners(const Mesh& mesh, const MeshView& view, const Pinhole& camera) {
   std::vector<Vector3f> normals(mesh.vertices.size(), Vector3f::Zero());
   for (const auto& [a, b, c] : mesh.triangles) {
@@ -110,6 +97,18 @@ std::pair<double, double> robust_range(std::vector<double> values) {
 }
 
 }  // namespace
+
+std::array<float, 256> tone_curve(const Mesh& mesh) {
+  double sum = 1;
+  for (const auto& colour : mesh.colours) sum += std::ranges::max(colour);
+  const double mean = sum / (255 * static_cast<double>(mesh.colours.size()) + 2);
+  const double gamma = std::clamp(std::log(0.5) / std::log(mean), 0.6, 1.0);
+  std::array<float, 256> curve{};
+  for (int level = 0; level < 256; ++level) {
+    curve[level] = static_cast<float>(30 + 225 * std::pow(level / 255.0, gamma));
+  }
+  return curve;
+}
 
 MeshPicture render_mesh(const Mesh& mesh, const MeshView& view) {
   const cv::Size size(view.camera.width, view.camera.height);

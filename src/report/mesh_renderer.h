@@ -22,6 +22,9 @@ struct MeshPicture {
   cv::Mat1f depth;   // m along the optical axis; infinite where there is no surface
 };
 
+/// Brightens a dark mesh towards a mean of mid grey, and lifts black so that shading shows on it.
+std::array<float, 256> tone_curve(const Mesh& mesh);
+
 /// Draws the faces that look at the camera, so near walls and the ceiling do not hide a room.
 MeshPicture render_mesh(const Mesh& mesh, const MeshView& view);
 

@@ -1,7 +1,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numbers>
 
+#include "io/image_file.h"
 #include "report/map_cards.h"
 #include "report/markup.h"
 #include "report/motion_cards.h"
@@ -34,6 +36,13 @@ std::string heading(const RunResult& result) {
   };
   if (result.error) alert("Bad input ended the run early.", escape(*result.error));
   if (result.interrupted) alert("The run was interrupted.", "This shows what it had by then.");
+  if (const std::optional<MapUse>& use = result.start_map; use && use->relocalised_at) {
+    text += fmt::format("<p>Relocalised in {} after {:.1f} s{}.</p>\n", escape(use->file),
+                        to_seconds(*use->relocalised_at - result.causal.at(0).stamp),
+                        use->localise_only ? ", and left it as it was" : "");
+  } else if (use) {
+    alert("The run never found its place in the map.", escape(use->file));
+  }
   if (result.trajectory.empty()) alert("No frame has a pose.", "");
   return text;
 }
@@ -67,12 +76,18 @@ std::string warning_card(const RunResult& result) {
   return card("<span class=orange>Warnings</span>", table({}, rows), "wide");
 }
 
+std::string thumbnail(const MapObject& object) {
+  if (object.thumbnail.empty()) return {};
+  return fmt::format("<img alt='' src='data:image/jpeg;base64,{}'>",
+                     report::base64(encode_jpeg(object.thumbnail)));
+}
+
 std::string object_card(const RunFigures& figures) {
   Rows rows;
   for (const MapObject& object : figures.objects) {
     const auto likeliest = object.class_probabilities.find(object.class_name);
     rows.push_back(
-        {fmt::to_string(object.id), escape(object.class_name),
+        {fmt::to_string(object.id), thumbnail(object), escape(object.class_name),
          likeliest == object.class_probabilities.end()
              ? ""
              : fmt::format("{:.0f}%", 100 * likeliest->second),
@@ -81,7 +96,7 @@ std::string object_card(const RunFigures& figures) {
          fmt::to_string(object.observations)});
   }
   return card("Objects",
-              table({"Id", "Class", "Probability", "Position, m", "Sigma, cm", "Size, m",
+              table({"Id", "", "Class", "Probability", "Position, m", "Sigma, cm", "Size, m",
                      "Existence", "Observations"},
                     rows),
               "wide");
@@ -108,7 +123,8 @@ std::string time_card(const RunResult& result) {
                       result.peak_memory_mb));
 }
 
-std::string calibration_card(const Rig& rig) {
+std::string calibration_card(const RunResult& result) {
+  const Rig& rig = result.rig;
   Rows rows;
   for (const RigCamera& camera : rig.cameras) {
     const Pinhole& pinhole = camera.model.intrinsics();
@@ -124,6 +140,15 @@ std::string calibration_card(const Rig& rig) {
         "Time offset: {:.2f} ms.</p>",
         rig.imu->noise.gyro, rig.imu->noise.accel, 1000 * to_seconds(rig.time_offset));
   }
+  const auto last =
+      std::find_if(result.causal.rbegin(), result.causal.rend(), std::mem_fn(&Estimate::has_pose));
+  if (rig.imu && !result.given_poses && last != result.causal.rend()) {
+    const Pose& moved = last->body_from_stated_body;
+    body += fmt::format(
+        "<p class=note>The run moved the cameras on the body by {:.1f} mm and {:.2f}&deg; from the "
+        "stated calibration.</p>",
+        1000 * moved.translation().norm(), 180 / std::numbers::pi * moved.so3().log().norm());
+  }
   return card("Calibration", body);
 }
 
@@ -134,7 +159,7 @@ std::string report_html(const RunResult& result) {
   const std::array cards{warning_card(result),      report::mesh_cards(result, figures),
                          report::path_card(result), report::timeline_card(result, figures),
                          object_card(figures),      report::grid_card(result),
-                         time_card(result),         calibration_card(result.rig)};
+                         time_card(result),         calibration_card(result)};
   return report::page("SigmaSLAM: " + escape(result.recording),
                       fmt::format("{}{}<main>\n{}</main>\n", heading(result),
                                   tiles(result, figures), fmt::join(cards, "")));

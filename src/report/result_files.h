@@ -16,7 +16,7 @@ std::string objects_json(const std::vector<MapObject>& objects);
 /// One row for each estimate that has a pose, as trajectory_causal.tum has.
 std::string covariance_csv(const std::vector<Estimate>& causal);
 
-/// One page that needs no other file and no network, and runs no script.
+/// One page that needs no other file and no network.
 std::string report_html(const RunResult& result);
 
 }  // namespace sigmaslam

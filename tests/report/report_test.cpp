@@ -6,6 +6,7 @@
 #include "report/markup.h"
 #include "report/mesh_renderer.h"
 #include "report/result_files.h"
+#include "report/scene.h"
 
 namespace sigmaslam {
 namespace {
@@ -92,7 +93,9 @@ TEST(ResultFiles, SummaryHoldsCountsSharesAndCauses) {
   RunResult result = run_of(100);
   result.skips.add("frames", "a.png: cut short");
   result.error = "imu.csv: time runs backward";
+  result.start_map = {.file = "a.sigmap", .relocalised_at = 3 * kSecond};
   const json summary = json::parse(summary_json(result));
+  EXPECT_EQ(summary["map"]["relocalised_after_s"], 2);
   EXPECT_EQ(summary["counts"]["poses"], 89);
   EXPECT_EQ(summary["counts"]["objects"], 1);
   EXPECT_EQ(summary["status_share"],
@@ -127,6 +130,7 @@ TEST(Report, UsersTextStaysText) {
   result.rig.cameras[0].name = result.stages[0].name = name;
   result.objects->at(0).class_probabilities[name] = 1;
   result.error = name;
+  result.start_map = {.file = name};
   result.warnings = {name};
   result.skips.add(name, name);
   const std::string page = report_html(result);
@@ -159,8 +163,48 @@ TEST(Report, StaysSmallForALongRunAndStillShowsOneLostFrame) {
   RunResult result = run_of(200'000);
   result.objects->resize(5000, result.objects->at(0));
   const std::string page = report_html(result);
-  EXPECT_LT(page.size(), 600'000);
+  EXPECT_LT(page.size(), 2'000'000);
   EXPECT_THAT(page, HasSubstr("<rect class='red'"));
+}
+
+/// A square of level ground, in which the red of a vertex tells its x.
+Mesh ground(std::uint32_t side) {
+  Mesh mesh;
+  for (std::uint32_t i = 0; i < side * side; ++i) {
+    const std::uint32_t x = i % side;
+    const std::uint32_t y = i / side;
+    mesh.vertices.emplace_back(x, y, 0);
+    mesh.colours.push_back({static_cast<std::uint8_t>(x), 0, 0});
+    if (x == 0 || y == 0) continue;
+    mesh.triangles.push_back({i - side - 1, i - side, i});
+    mesh.triangles.push_back({i - side - 1, i, i - 1});
+  }
+  return mesh;
+}
+
+TEST(Report, AThinnedMeshKeepsItsAreaAndItsColours) {
+  const Mesh mesh = report::fit_mesh(ground(201), 200'000);
+  EXPECT_LE(15 * mesh.vertices.size() + 12 * mesh.triangles.size(), 200'000);
+  EXPECT_GT(mesh.triangles.size(), 7000);
+  double area = 0;
+  for (const auto& [a, b, c] : mesh.triangles) {
+    const auto& at = mesh.vertices;
+    area += (at.at(b) - at.at(a)).cross(at.at(c) - at.at(a)).z() / 2;
+    ASSERT_NEAR(mesh.colours.at(a)[0], at[a].x(), 1);
+  }
+  EXPECT_NEAR(area, 200 * 200, 1500);
+}
+
+TEST(Report, StaysUnder20MegabytesWithALargeMap) {
+  RunResult result = run_of(20);
+  result.mesh = ground(1000);
+  MapObject& object = result.objects->at(0);
+  object.thumbnail.create(64, 64);
+  cv::randu(object.thumbnail, 0, 256);
+  result.objects->resize(5000, MapObject(object));
+  const std::string page = report_html(result);
+  EXPECT_LT(page.size(), 16'000'000);
+  EXPECT_THAT(page, HasSubstr("<img alt='' src='data:image/jpeg"));
 }
 
 TEST(Report, EmbedsPicturesInBase64) {
