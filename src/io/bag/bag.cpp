@@ -104,6 +104,13 @@ std::shared_ptr<Bag> Bag::open(const fs::path& path) {
   return bag;
 }
 
+std::shared_ptr<Bag> Bag::of(const std::string& name, std::unique_ptr<BagFile> content) {
+  std::shared_ptr<Bag> bag(new Bag(name));
+  bag->add_content(name, std::move(content));
+  bag->gather_topics();
+  return bag;
+}
+
 void Bag::add_file(const fs::path& path) {
   const bool compressed = magic_of(path).starts_with(kZstdMagic);
   std::unique_ptr<BagFile> content;
@@ -113,6 +120,10 @@ void Bag::add_file(const fs::path& path) {
     throw InputError(path, fmt::format("cannot be read as a bag: {}", error.what()));
   }
   if (!content) throw InputError(path, "does not start as a ROS 1 (2.0), SQLite or MCAP bag does");
+  add_content(path, std::move(content));
+}
+
+void Bag::add_content(const fs::path& path, std::unique_ptr<BagFile> content) {
   if (!content->closed) {
     cuts_.push_back(fmt::format("{} was cut off{}, and is read as far as it goes", path.string(),
                                 content->fault.empty() ? "" : " (" + content->fault + ")"));

@@ -39,6 +39,9 @@ class Bag {
   /// Null if `path` is neither a bag's file nor a folder with such files. Throws InputError.
   static std::shared_ptr<Bag> open(const std::filesystem::path& path);
 
+  /// Of messages that are in no file. `name` stands for the path in errors.
+  static std::shared_ptr<Bag> of(const std::string& name, std::unique_ptr<BagFile> content);
+
   Bag(const Bag&) = delete;
   Bag& operator=(const Bag&) = delete;
 
@@ -69,6 +72,7 @@ class Bag {
   explicit Bag(std::filesystem::path path) : path_(std::move(path)) {}
 
   void add_file(const std::filesystem::path& path);
+  void add_content(const std::filesystem::path& path, std::unique_ptr<BagFile> content);
   void gather_topics();
   std::shared_ptr<const LoadedBlock> load(std::size_t file, std::size_t block);
 

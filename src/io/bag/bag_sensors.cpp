@@ -95,14 +95,18 @@ Source<StoredImage> images_of(const std::shared_ptr<Bag>& bag, const Topic& topi
 }  // namespace
 
 std::optional<Sensors> open_bag(const RecordingRequest& request, const Calibration& given) {
-  constexpr double kMillimetres = 1000;
   const std::shared_ptr<Bag> bag = Bag::open(request.path);
   if (!bag) return std::nullopt;
   InputOptions options = request.options;
   if (!request.detections.empty()) options.detections = InputOptions::kNone;
   Calibration used = given;
   const ChosenTopics topics = choose_topics(bag, options, used);
+  return bag_sensors(bag, topics, used, request);
+}
 
+Sensors bag_sensors(const std::shared_ptr<Bag>& bag, const ChosenTopics& topics,
+                    const Calibration& used, const RecordingRequest& request) {
+  constexpr double kMillimetres = 1000;
   Sensors sensors{.format = bag->format(),
                   .frame_count = topics.cameras[0].topic.count,
                   .warnings = bag->cuts()};
@@ -114,7 +118,7 @@ std::optional<Sensors> open_bag(const RecordingRequest& request, const Calibrati
     });
   }
   const BagCalibration calibration(bag, topics);
-  set_rig(sensors, calibration.combine(used, options, sensors), std::move(imu));
+  set_rig(sensors, calibration.combine(used, request.options, sensors), std::move(imu));
 
   for (const ImageTopic& camera : topics.cameras)
     sensors.cameras.push_back(images_of(bag, camera.topic));

@@ -32,10 +32,30 @@ void sort_poses(Trajectory& poses) {
 TfTree::TfTree(const std::shared_ptr<Bag>& bag) {
   for (const Topic& topic : topics_of_type(*bag, {kTfType, kOldTfType})) {
     if (!topic.name.ends_with("tf_static")) continue;
-    for_each_transform(bag, topic, [&](const TransformMessage& transform) {
-      links_[transform.child] = {transform.header.frame, {{0, transform.parent_from_child}}};
-    });
+    for_each_transform(bag, topic,
+                       [&](const TransformMessage& transform) { add_static(transform); });
   }
+}
+
+void TfTree::add_static(const TransformMessage& transform) {
+  links_[transform.child] = {transform.header.frame, {{0, transform.parent_from_child}}};
+}
+
+void TfTree::add_live(const TransformMessage& transform) {
+  constexpr Stamp kMemory = 30 * kSecond;
+  constexpr Stamp kLatest = 2 * kSecond;  // one that is later still shows a jump of the clock
+  const Stamp stamp = transform.header.stamp;
+  Link& link = links_[transform.child];
+  Trajectory& poses = link.poses;
+  if (link.parent != transform.header.frame || !link.moves || stamp < poses.back().stamp - kLatest)
+    link = {.parent = transform.header.frame, .moves = true};
+  const auto from = [&](Stamp time) {
+    return std::ranges::lower_bound(poses, time, {}, &StampedPose::stamp);
+  };
+  if (const auto place = from(stamp); place == poses.end() || place->stamp != stamp)
+    poses.insert(place, {stamp, transform.parent_from_child});
+  if (poses.front().stamp < stamp - kMemory - kSecond)
+    poses.erase(poses.begin(), from(stamp - kMemory));
 }
 
 void TfTree::add_moving(const std::shared_ptr<Bag>& bag, const Topic& topic) {
@@ -94,6 +114,11 @@ std::optional<Pose> TfTree::product(const std::vector<Step>& steps, std::optiona
 std::optional<Pose> TfTree::fixed(const std::string& to, const std::string& from) const {
   const auto steps = path(to, from);
   return steps ? product(*steps, std::nullopt) : std::nullopt;
+}
+
+std::optional<Pose> TfTree::at(const std::string& to, const std::string& from, Stamp stamp) const {
+  const auto steps = path(to, from);
+  return steps ? product(*steps, stamp) : std::nullopt;
 }
 
 Trajectory TfTree::follow(const std::string& world, const std::string& body) const {

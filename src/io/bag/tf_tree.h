@@ -22,11 +22,20 @@ class TfTree {
   /// Holds the bag's tf_static.
   explicit TfTree(const std::shared_ptr<Bag>& bag);
 
+  void add_static(const TransformMessage& transform);
+
+  /// A transform of /tf as it arrives. A link keeps its last 30 s.
+  void add_live(const TransformMessage& transform);
+
   /// Adds the transforms of a topic such as /tf.
   void add_moving(const std::shared_ptr<Bag>& bag, const Topic& topic);
 
   /// Nothing unless fixed links join the two. A frame is joined to itself, unless it has no name.
   [[nodiscard]] std::optional<Pose> fixed(const std::string& to, const std::string& from) const;
+
+  /// The same through moving links too, if their poses cover `stamp`.
+  [[nodiscard]] std::optional<Pose> at(const std::string& to, const std::string& from,
+                                       Stamp stamp) const;
 
   /// world_from_body at each stamp of the busiest link between them; empty if they are not joined.
   [[nodiscard]] Trajectory follow(const std::string& world, const std::string& body) const;

@@ -13,6 +13,17 @@ void check_size(const cv::Mat& image, const StoredImage& stored, const RigCamera
 
 }  // namespace
 
+cv::Mat1f depth_in_metres(const cv::Mat& image, double scale) {
+  cv::Mat1f depth;
+  image.convertTo(depth, CV_32F, 1 / scale);
+  if (image.depth() != CV_32F) return depth;
+  // ROS marks unknown, too near and too far with NaN and the infinities.
+  for (float& value : std::span(depth[0], depth.total())) {
+    if (!(value > 0 && std::isfinite(value))) value = 0;
+  }
+  return depth;
+}
+
 WrongImageSize::WrongImageSize(const std::string& image, cv::Size actual, const RigCamera& camera)
     : InputError(image, fmt::format("the image is {}x{}, but the calibration of {} is for {}x{}",
                                     actual.width, actual.height, camera.name, camera.model.width(),
@@ -34,10 +45,7 @@ std::vector<View> ViewDecoder::decode(const std::vector<StoredImage>& pictures,
                                       bool colour_and_depth_too) const {
   std::vector<View> views(pictures.size());
   for (std::size_t i = 0; i < pictures.size(); ++i) {
-    cv::Mat image = pictures[i].load();
-    check_size(image, pictures[i], cameras_[i]);
-    if (image.depth() == CV_32F) throw InputError(pictures[i].place, "holds floats, not a picture");
-    if (image.depth() == CV_16U) image.convertTo(image, CV_8U, 255.0 / ((1 << image_bits_) - 1));
+    const cv::Mat image = decode_picture(i, pictures[i]);
     views[i].grey = to_grey(image);
     if (colour_and_depth_too && image.channels() == 3) views[i].colour = image;
   }
@@ -45,20 +53,20 @@ std::vector<View> ViewDecoder::decode(const std::vector<StoredImage>& pictures,
   return views;
 }
 
-cv::Mat1f ViewDecoder::decode_depth(const StoredImage& stored) const {
+cv::Mat ViewDecoder::decode_picture(std::size_t camera, const StoredImage& stored) const {
   cv::Mat image = stored.load();
-  cv::Mat1f depth;
-  if (image.type() == CV_16UC1) {
-    image.convertTo(depth, CV_32F, 1 / integer_depth_scale_);
-  } else if (image.type() == CV_32FC1) {
-    image.convertTo(depth, CV_32F, 1 / float_depth_scale_);
-    // ROS marks unknown, too near and too far with NaN and the infinities.
-    for (float& value : std::span(depth[0], depth.total())) {
-      if (!(value > 0 && std::isfinite(value))) value = 0;
-    }
-  } else {
+  check_size(image, stored, cameras_[camera]);
+  if (image.depth() == CV_32F) throw InputError(stored.place, "holds floats, not a picture");
+  if (image.depth() == CV_16U) image.convertTo(image, CV_8U, 255.0 / ((1 << image_bits_) - 1));
+  return image;
+}
+
+cv::Mat1f ViewDecoder::decode_depth(const StoredImage& stored) const {
+  const cv::Mat image = stored.load();
+  if (image.type() != CV_16UC1 && image.type() != CV_32FC1)
     throw InputError(stored.place, "is no depth image, which has one channel of 16 bits or floats");
-  }
+  cv::Mat1f depth =
+      depth_in_metres(image, image.type() == CV_16UC1 ? integer_depth_scale_ : float_depth_scale_);
   if (registration_) {
     try {
       return registration_(depth);
