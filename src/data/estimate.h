@@ -9,7 +9,13 @@
 
 namespace sigmaslam {
 
-enum class TrackingStatus { kInitialising, kTracking, kImuOnly, kLost };
+enum class TrackingStatus {
+  kInitialising,
+  kTracking,
+  kImuOnly,
+  kLost,
+  kRelocalising,  // tracked, but not found in the map yet: only `smooth_from_body` is known
+};
 
 std::string_view status_name(TrackingStatus status);
 
