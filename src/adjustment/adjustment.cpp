@@ -19,13 +19,13 @@ using adjustment::StateNode;
 /// Ceres orders blocks by address, so each kind lies in one array: then every run sums alike.
 class Adjustment : public ceres::EvaluationCallback {
  public:
-  Adjustment(const Archive& archive, const KeyframePoses& poses, bool sees_scale,
+  Adjustment(const Archive& archive, const KeyframePoses& poses, bool inertial,
              bool refines_calibration)
       : archive_(archive), problem_(problem_options()) {
     add_imu_corrections(refines_calibration);
     add_states(poses);
     add_sightings(poses);
-    add_links(sees_scale);
+    add_links(inertial);
     add_constraints();
   }
 
@@ -125,7 +125,7 @@ class Adjustment : public ceres::EvaluationCallback {
       problem_.AddResidualBlock(new ceres::NormalPrior(weights, mean), nullptr, from.motion());
     }
     add_block(to.motion(), 9, 1);
-    problem_.AddResidualBlock(new adjustment::ImuTerm(from, to), nullptr, from.pose(),
+    problem_.AddResidualBlock(new adjustment::ImuTerm(from, to), &imu_loss_, from.pose(),
                               from.motion(), to.pose(), to.motion(), correction.data());
   }
 
@@ -153,10 +153,9 @@ class Adjustment : public ceres::EvaluationCallback {
     }
   }
 
-  void add_links(bool sees_scale) {
-    // A link repeats what other terms know. For a redundant keyframe it stands in for the
-    // sightings; for the rest it only holds together what nothing else does. With one camera its
-    // length came from the IMU, which must not count twice.
+  void add_links(bool inertial) {
+    // A link repeats what other terms know, so it only holds together what nothing else does. But
+    // without an IMU it is the pictures' alone, and stands in for a redundant keyframe's sightings.
     constexpr double kStandIn = 3;
     constexpr double kLastResort = 50;
     for (const KeyframeLink& link : archive_.links) {
@@ -165,7 +164,7 @@ class Adjustment : public ceres::EvaluationCallback {
       if (parent == state_of_.end() || keyframe == state_of_.end()) continue;
       problem_.AddResidualBlock(
           new adjustment::LinkTerm(*parent->second, *keyframe->second, link,
-                                   link.was_redundant && sees_scale ? kStandIn : kLastResort),
+                                   link.was_redundant && !inertial ? kStandIn : kLastResort),
           &cauchy_, parent->second->pose(), keyframe->second->pose());
     }
   }
@@ -192,6 +191,7 @@ class Adjustment : public ceres::EvaluationCallback {
   std::vector<PointNode> points_;
   std::map<KeyframeId, StateNode*> state_of_;
   ceres::CauchyLoss cauchy_{kCauchyScale};
+  ceres::CauchyLoss imu_loss_{3};  // sigmas: the stated noise is generous, and knocks exceed it
   ceres::CauchyLoss constraint_loss_{Constraint::kCauchyScale};
   std::shared_ptr<ceres::ParameterBlockOrdering> ordering_ =
       std::make_shared<ceres::ParameterBlockOrdering>();
@@ -203,7 +203,7 @@ class Adjustment : public ceres::EvaluationCallback {
 KeyframePoses adjust(const Rig& rig, Archive& archive, KeyframePoses poses,
                      bool refines_calibration) {
   if (archive.keyframes.size() < 2) return poses;
-  Adjustment adjustment(archive, poses, sees_scale(rig), refines_calibration);
+  Adjustment adjustment(archive, poses, rig.imu.has_value(), refines_calibration);
   if (!adjustment.solve()) return poses;
   adjustment.read_poses(poses);
   adjustment.read_mountings(archive.mountings);

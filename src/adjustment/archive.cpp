@@ -5,6 +5,7 @@
 namespace sigmaslam {
 
 void Archive::add(RetiredKeyframe retired) {
+  if (retired.stand_in) constraints.push_back(*retired.stand_in);
   const KeyframeId id = retired.keyframe.id;
   mountings.insert_or_assign(retired.piece, std::move(retired.mounting));
   Entry& entry =

@@ -9,7 +9,8 @@
 namespace sigmaslam {
 
 /// What the final adjustment needs of a whole run. A keyframe that the window found redundant keeps
-/// only its IMU term and its link, so the cost grows with the ground covered, not with time.
+/// only its IMU term and one relative pose, so the cost grows with the ground covered, not with
+/// time.
 struct Archive {
   struct Entry {
     Keyframe keyframe;

@@ -140,6 +140,18 @@ void Landmark::add_to(Quadratic& cost, const CalibrationMoved& calibration, doub
   }
 }
 
+void Landmark::add_pair_to(Quadratic& cost, const CalibrationMoved& calibration,
+                           const Keyframe& one, const Keyframe& other, double weight) const {
+  if (!is_seen_by(one) || !is_seen_by(other)) return;
+  Landmark pair(estimate_.id, estimate_.point);
+  std::ranges::copy_if(observations_, std::back_inserter(pair.observations_),
+                       [&](const Observation& observation) {
+                         return !is_guess(observation) &&
+                                (observation.keyframe == &one || observation.keyframe == &other);
+                       });
+  pair.add_to(cost, calibration, weight);
+}
+
 void Landmark::follow(const CalibrationMoved& calibration) {
   Vec3 gradient = Vec3::Zero();
   for (const Observation& observation : observations_) {

@@ -37,6 +37,10 @@ class Landmark {
   /// Adds `sign` times its cost with the point eliminated.
   void add_to(Quadratic& cost, const CalibrationMoved& calibration, double sign) const;
 
+  /// Adds `weight` times the cost of its observations in these two keyframes alone, if both see it.
+  void add_pair_to(Quadratic& cost, const CalibrationMoved& calibration, const Keyframe& one,
+                   const Keyframe& other, double weight) const;
+
   /// Moves the point to the best place for the poses as they are now, by the linear model.
   void follow(const CalibrationMoved& calibration);
 

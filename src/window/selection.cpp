@@ -65,6 +65,23 @@ KeyframeId stalest_keyframe(const std::list<Keyframe>& keyframes,
       ->id;
 }
 
+const Keyframe* most_alike(const Keyframe& keyframe,
+                           const std::map<LandmarkId, Landmark>& landmarks) {
+  std::vector<int> shared(keyframe.index);
+  const Keyframe* best = nullptr;
+  for (const auto& [id, landmark] : landmarks) {
+    if (!landmark.is_seen_by(keyframe)) continue;
+    for (const Landmark::Observation& observation : landmark.observations()) {
+      const Keyframe* other = observation.keyframe;
+
+      if (other->id >= keyframe.id) break;
+      ++shared[other->index];
+      if (best == nullptr || shared[other->index] > shared[best->index]) best = other;
+    }
+  }
+  return best;
+}
+
 const Keyframe& parent_of(const Keyframe& leaving, const std::list<Keyframe>& keyframes) {
   return *std::ranges::min_element(keyframes, {}, [&](const Keyframe& keyframe) {
     return std::tuple(&keyframe == &leaving, keyframe.recent,

@@ -19,4 +19,8 @@ KeyframeId stalest_keyframe(const std::list<Keyframe>& keyframes,
 /// The keyframe that `leaving` should hang on: the nearest in time, and in the map if any is.
 const Keyframe& parent_of(const Keyframe& leaving, const std::list<Keyframe>& keyframes);
 
+/// The older keyframe that shares the most landmarks with this one, or null.
+const Keyframe* most_alike(const Keyframe& keyframe,
+                           const std::map<LandmarkId, Landmark>& landmarks);
+
 }  // namespace sigmaslam

@@ -29,6 +29,7 @@ struct RetiredKeyframe {
   bool was_redundant = false;
   std::vector<Sighting> sightings;
   std::vector<MapPoint> landmarks;
+  std::optional<Constraint> stand_in;  // for the sightings of a redundant keyframe, with an IMU
 };
 
 /// What has left the window's recent part, and what has left it altogether.
@@ -121,6 +122,7 @@ class Window {
   void learn_noise_scale();
   void wake(Landmarks::iterator landmark);
   void retire_oldest_recent(Departures& departures);
+  std::optional<Constraint> keep_motion_of(const Keyframe& redundant);
   void put_unseen_to_sleep();
   KeyframeLink remove(KeyframeIterator keyframe);
   [[nodiscard]] RetiredKeyframe retired(const Keyframe& keyframe) const;

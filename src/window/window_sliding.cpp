@@ -1,4 +1,5 @@
 // The part of Window that marginalises.
+#include <Eigen/LU>
 #include <algorithm>
 
 #include "solver/cholesky.h"
@@ -33,10 +34,37 @@ void Window::retire_oldest_recent(Departures& departures) {
   --recent_count_;
   departures.retired.push_back(retired(*leaving));
   if (is_redundant(*leaving, awake_)) {
+    if (inertial_) departures.retired.back().stand_in = keep_motion_of(*leaving);
     departures.links.push_back(remove(leaving));
     departures.links.back().was_redundant = departures.retired.back().was_redundant = true;
   }
   put_unseen_to_sleep();
+}
+
+/// A redundant keyframe says nothing new of the map, but where it was still tells the IMU's biases,
+/// gravity, the scale and the calibration. That is kept, as seen from one other keyframe.
+std::optional<Constraint> Window::keep_motion_of(const Keyframe& redundant) {
+  constexpr double kWeight = 0.5;  // the other's observations have counted already
+  constexpr double kVague = 0.05;  // m and rad, along what two views leave open
+  const Keyframe* other = most_alike(redundant, awake_);
+  if (other == nullptr) return std::nullopt;
+  const auto own_block = [&] {
+    return prior_.hessian.block<6, 6>(redundant.index, redundant.index);
+  };
+  const auto own_gradient = [&] { return prior_.gradient.segment<6>(redundant.index); };
+  const Mat6 block_before = own_block();
+  const Vec6 gradient_before = own_gradient();
+  for (const auto& [id, landmark] : awake_) {
+    landmark.add_pair_to(prior_, calibration_moved_, redundant, *other, kWeight);
+  }
+  const Mat6 hessian = Mat6(own_block() - block_before).selfadjointView<Eigen::Lower>();
+  const Vec6 step = Mat6(hessian + Mat6::Identity() / (kVague * kVague)).inverse() *
+                    (gradient_before - own_gradient());
+  const RelativePose relative(*other, redundant, mounting_, mounting_);
+  const Mat6 step_by_delta = relative.by_keyframe.inverse();
+  return Constraint{other->id, redundant.id,
+                    perturb(relative.parent_from_keyframe, relative.by_keyframe * step),
+                    step_by_delta.transpose() * hessian * step_by_delta};
 }
 
 void Window::put_unseen_to_sleep() {
