@@ -81,6 +81,10 @@ std::vector<Score> score_trajectory(const TrajectoryArguments& arguments) {
                                  {"nees_rotation", found.rotation_nees},
                                  {"nees_poses", static_cast<double>(found.poses)},
                                  {"nees_gauge_dof", found.yaw_gauge ? 4.0 : 6.0}});
+    if (found.yaw_gauge) {
+      scores.insert(scores.end(), {{"truth_tilt_deg", found.tilt * 180 / std::numbers::pi},
+                                   {"nees_levelled", found.levelled_nees}});
+    }
   }
   return scores;
 }

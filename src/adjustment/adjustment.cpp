@@ -125,7 +125,7 @@ class Adjustment : public ceres::EvaluationCallback {
       problem_.AddResidualBlock(new ceres::NormalPrior(weights, mean), nullptr, from.motion());
     }
     add_block(to.motion(), 9, 1);
-    problem_.AddResidualBlock(new adjustment::ImuTerm(from, to), &imu_loss_, from.pose(),
+    problem_.AddResidualBlock(new adjustment::ImuTerm(from, to), nullptr, from.pose(),
                               from.motion(), to.pose(), to.motion(), correction.data());
   }
 
@@ -191,7 +191,7 @@ class Adjustment : public ceres::EvaluationCallback {
   std::vector<PointNode> points_;
   std::map<KeyframeId, StateNode*> state_of_;
   ceres::CauchyLoss cauchy_{kCauchyScale};
-  ceres::CauchyLoss imu_loss_{3};  // sigmas: the stated noise is generous, and knocks exceed it
+
   ceres::CauchyLoss constraint_loss_{Constraint::kCauchyScale};
   std::shared_ptr<ceres::ParameterBlockOrdering> ordering_ =
       std::make_shared<ceres::ParameterBlockOrdering>();

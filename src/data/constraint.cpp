@@ -4,16 +4,12 @@
 #include <Eigen/LU>
 
 namespace sigmaslam {
-namespace {
 
-/// Turns a delta's two halves.
 Mat6 turning(const Rotation& rotation) {
   Mat6 turn = Mat6::Zero();
   turn.topLeftCorner<3, 3>() = turn.bottomRightCorner<3, 3>() = rotation.matrix();
   return turn;
 }
-
-}  // namespace
 
 Constraint Constraint::reversed() const {
   const Mat6 by_reversed =

@@ -4,8 +4,11 @@
 
 namespace sigmaslam {
 
-/// What the dense map or the objects say of two keyframes' stated bodies: a cost, reduced to its
-/// Gaussian at its own minimum. So the estimators never see a voxel.
+/// The matrix that turns both halves of a pose's delta.
+Mat6 turning(const Rotation& rotation);
+
+/// What the dense map, the objects or two pictures say of two keyframes' stated bodies: a cost,
+/// reduced to its Gaussian at its own minimum. So the estimators never see a voxel.
 struct Constraint {
   static constexpr double kCauchyScale = 5;  // sigmas, over all six axes
 

@@ -34,15 +34,12 @@ Pose estimate_from_truth(const Pose& estimate, const Pose& truth, bool yaw_only)
   return {turn, estimate.translation() - turn * truth.translation()};
 }
 
-}  // namespace
-
-PoseConsistency pose_consistency(const Trajectory& estimate, const std::vector<Mat6>& covariances,
-                                 const Trajectory& truth) {
-  const std::optional<Pose> first =
-      estimate.empty() ? std::nullopt : pose_at(truth, estimate[0].stamp, kMaxTruthGap);
-  if (!first) throw InputError("the NEES needs a truth for the first pose, which sets the gauge");
-  PoseConsistency result{.yaw_gauge = leaves_tilt_free(covariances[0])};
-  const Pose alignment = estimate_from_truth(estimate[0].world_from_body, *first, result.yaw_gauge);
+/// The means of the NEES under one alignment, and of the error of rotation.
+std::pair<PoseConsistency, Vec3> score(const Trajectory& estimate,
+                                       const std::vector<Mat6>& covariances,
+                                       const Trajectory& truth, const Pose& alignment) {
+  PoseConsistency result;
+  Vec3 turn = Vec3::Zero();
   for (std::size_t i = 1; i < estimate.size(); ++i) {
     const std::optional<Pose> true_pose = pose_at(truth, estimate[i].stamp, kMaxTruthGap);
     if (!true_pose) continue;
@@ -50,6 +47,7 @@ PoseConsistency pose_consistency(const Trajectory& estimate, const std::vector<M
     const std::optional<double> whole = nees<6>(error, covariances[i]);
     if (!whole) continue;
     ++result.poses;
+    turn += error.tail<3>();
     result.nees += *whole;
     result.position_nees += *nees<3>(error.head<3>(), covariances[i].topLeftCorner<3, 3>());
     result.rotation_nees += *nees<3>(error.tail<3>(), covariances[i].bottomRightCorner<3, 3>());
@@ -58,6 +56,27 @@ PoseConsistency pose_consistency(const Trajectory& estimate, const std::vector<M
   for (double* sum : {&result.nees, &result.position_nees, &result.rotation_nees}) {
     *sum /= static_cast<double>(result.poses);
   }
+  return {result, turn / static_cast<double>(result.poses)};
+}
+
+}  // namespace
+
+PoseConsistency pose_consistency(const Trajectory& estimate, const std::vector<Mat6>& covariances,
+                                 const Trajectory& truth) {
+  const std::optional<Pose> first =
+      estimate.empty() ? std::nullopt : pose_at(truth, estimate[0].stamp, kMaxTruthGap);
+  if (!first) throw InputError("the NEES needs a truth for the first pose, which sets the gauge");
+  const bool yaw_gauge = leaves_tilt_free(covariances[0]);
+  const Pose alignment = estimate_from_truth(estimate[0].world_from_body, *first, yaw_gauge);
+  auto [result, turn] = score(estimate, covariances, truth, alignment);
+  result.yaw_gauge = yaw_gauge;
+  if (!yaw_gauge) return result;
+
+  turn.z() = 0;
+  const Rotation levelled = Rotation::exp(-turn) * alignment.so3();
+  const Vec3 shift = estimate[0].world_from_body.translation() - levelled * first->translation();
+  result.tilt = turn.norm();
+  result.levelled_nees = score(estimate, covariances, truth, {levelled, shift}).first.nees;
   return result;
 }
 

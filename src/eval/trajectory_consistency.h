@@ -13,6 +13,11 @@ struct PoseConsistency {
   double nees = 0;
   double position_nees = 0;
   double rotation_nees = 0;
+
+  /// With an IMU: the mean tilt between the truth's z and ours, rad, and the NEES without it. A
+  /// motion-capture room is seldom level to the tenth of a degree that the estimate is.
+  double tilt = 0;
+  double levelled_nees = 0;
   bool yaw_gauge = false;  // the first pose fixes position and yaw only, as with an IMU
 };
 

@@ -1,5 +1,7 @@
 #include "window/keyframe.h"
 
+#include "data/constraint.h"
+
 namespace sigmaslam {
 
 Mat15 Keyframe::delta_by_step() const {
@@ -58,9 +60,7 @@ RelativePose::RelativePose(const Keyframe& parent, const Keyframe& keyframe,
   const Pose parent_from_world = parent.world_from_stated_body(parents_mounting).inverse();
   const Pose world_from_keyframe = keyframe.world_from_stated_body(mounting);
   parent_from_keyframe = parent_from_world * world_from_keyframe;
-  Mat6 into_parent = Mat6::Zero();
-  into_parent.topLeftCorner<3, 3>() = into_parent.bottomRightCorner<3, 3>() =
-      parent_from_world.rotationMatrix();
+  const Mat6 into_parent = turning(parent_from_world.so3());
   by_parent = -into_parent * rigid_transport(world_from_keyframe.translation() - parent.pivot);
   by_keyframe = into_parent * rigid_transport(world_from_keyframe.translation() - keyframe.pivot);
 }

@@ -90,9 +90,18 @@ void add_constraint(const Constraint& constraint, const Keyframe& anchor, const 
   const Mat6 whitener = constraint.whitener();
   const Vec6 error =
       whitener * difference(relative.parent_from_keyframe, constraint.anchor_from_keyframe);
-  Eigen::MatrixXd jacobian(6, 12);
-  jacobian << whitener * relative.by_parent, whitener * relative.by_keyframe;
-  cost.add(indices_of({anchor.index, keyframe.index}, 6), jacobian, error,
+  // The stated body rides on the first camera, so its mounting and the time offset take part.
+  constexpr int kAnchor = camera_index(1);
+  constexpr int kSize = kAnchor + 12;
+  const Pose world_from_anchor = anchor.world_from_stated_body(mounting);
+  const Mat6 lever =
+      rigid_transport(world_from_anchor.so3() * relative.parent_from_keyframe.translation());
+  const Eigen::MatrixXd jacobian = whitener * turning(world_from_anchor.so3().inverse()) *
+                                   (keyframe.stated_body_jacobian(mounting, kAnchor + 6, kSize) -
+                                    lever * anchor.stated_body_jacobian(mounting, kAnchor, kSize));
+  std::vector<int> indices = indices_of({camera_index(0), anchor.index, keyframe.index}, 6);
+  indices.insert(indices.begin(), kTimeOffsetIndex);
+  cost.add(indices, jacobian, error,
            (1 + error.squaredNorm() / std::pow(Constraint::kCauchyScale, 2)) * Mat6::Identity());
 }
 

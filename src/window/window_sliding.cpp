@@ -48,23 +48,21 @@ std::optional<Constraint> Window::keep_motion_of(const Keyframe& redundant) {
   constexpr double kVague = 0.05;  // m and rad, along what two views leave open
   const Keyframe* other = most_alike(redundant, awake_);
   if (other == nullptr) return std::nullopt;
-  const auto own_block = [&] {
-    return prior_.hessian.block<6, 6>(redundant.index, redundant.index);
-  };
-  const auto own_gradient = [&] { return prior_.gradient.segment<6>(redundant.index); };
-  const Mat6 block_before = own_block();
-  const Vec6 gradient_before = own_gradient();
+  cost_.hessian.setZero(prior_.size(), prior_.size());
+  cost_.gradient.setZero(prior_.size());
   for (const auto& [id, landmark] : awake_) {
-    landmark.add_pair_to(prior_, calibration_moved_, redundant, *other, kWeight);
+    landmark.add_pair_to(cost_, calibration_moved_, redundant, *other, kWeight);
   }
-  const Mat6 hessian = Mat6(own_block() - block_before).selfadjointView<Eigen::Lower>();
-  const Vec6 step = Mat6(hessian + Mat6::Identity() / (kVague * kVague)).inverse() *
-                    (gradient_before - own_gradient());
+  const Mat6 hessian = cost_.hessian.block<6, 6>(redundant.index, redundant.index);
+  const Vec6 step = -Mat6(hessian + Mat6::Identity() / (kVague * kVague)).inverse() *
+                    cost_.gradient.segment<6>(redundant.index);
   const RelativePose relative(*other, redundant, mounting_, mounting_);
   const Mat6 step_by_delta = relative.by_keyframe.inverse();
-  return Constraint{other->id, redundant.id,
-                    perturb(relative.parent_from_keyframe, relative.by_keyframe * step),
-                    step_by_delta.transpose() * hessian * step_by_delta};
+  const Constraint seen{other->id, redundant.id,
+                        perturb(relative.parent_from_keyframe, relative.by_keyframe * step),
+                        step_by_delta.transpose() * hessian * step_by_delta};
+  add(seen);
+  return seen;
 }
 
 void Window::put_unseen_to_sleep() {
