@@ -138,7 +138,7 @@ void Bag::gather_topics() {
   std::map<std::tuple<std::string, std::string, Serialisation>, std::size_t> counts;
   for (const File& file : files_) {
     std::map<std::uint32_t, std::size_t> of_channel;
-    for (const Block& block : file.content->blocks) {
+    for (const BagBlock& block : file.content->blocks) {
       for (const auto& [id, share] : block.shares) of_channel[id] += share.count;
     }
     for (const auto& [id, channel] : file.content->channels) {

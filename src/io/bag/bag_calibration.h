@@ -17,7 +17,7 @@ class BagCalibration {
   [[nodiscard]] Calibration combine(const Calibration& given, const InputOptions& options,
                                     Sensors& sensors) const;
 
-  /// For DepthSource: empty if the depth is registered to `camera`, the first, already.
+  /// For DepthStream: empty if the depth is registered to `camera`, the first, already.
   [[nodiscard]] std::function<cv::Mat1f(const cv::Mat1f&)> registration(const Camera& camera) const;
 
  private:

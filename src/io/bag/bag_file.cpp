@@ -18,7 +18,7 @@ void check_record_size(std::uint64_t size) {
 
 }  // namespace
 
-void Block::tally(std::uint32_t channel, Stamp log_time) {
+void BagBlock::tally(std::uint32_t channel, Stamp log_time) {
   Share& share = shares[channel];
   share.first_log_time = share.count++ == 0 ? log_time : std::min(share.first_log_time, log_time);
 }
@@ -34,12 +34,12 @@ void BagFile::add_channel(std::uint32_t id, const Channel& channel) {
   channels.try_emplace(id, channel);
 }
 
-void Window::require(std::uint64_t offset, std::uint64_t count) const {
+void ByteWindow::require(std::uint64_t offset, std::uint64_t count) const {
   check_record_size(count);
   if (offset > end_ || count > end_ - offset) throw InputError("it ends too soon");
 }
 
-std::string_view Window::view(std::uint64_t offset, std::uint64_t count) {
+std::string_view ByteWindow::view(std::uint64_t offset, std::uint64_t count) {
   constexpr std::uint64_t kLeastRead = 4096;
   require(offset, count);
   if (offset < offset_ || offset + count > offset_ + bytes_.size()) {
@@ -50,7 +50,7 @@ std::string_view Window::view(std::uint64_t offset, std::uint64_t count) {
   return bytes_.substr(offset - offset_, count);
 }
 
-void ChunkedFile::add_chunk(Block chunk) {
+void ChunkedFile::add_chunk(BagBlock chunk) {
   chunk.cut_off = chunk.end > file_.size() || chunk.end < chunk.begin;
   if (chunk.cut_off) chunk.end = file_.size();
   check_record_size(chunk.end - chunk.begin);
@@ -66,18 +66,18 @@ void ChunkedFile::add_loose_message(std::uint64_t begin, std::uint64_t end, std:
   if (end > file_.size()) throw InputError("it ends too soon");
   if (!last_is_loose_ || end - blocks.back().begin > limits::kMegabyte) blocks.push_back({begin});
   last_is_loose_ = true;
-  Block& block = blocks.back();
+  BagBlock& block = blocks.back();
   block.end = end;
   block.unpacked_size = end - block.begin;
   block.tally(channel, log_time);
 }
 
-Block& ChunkedFile::indexed_chunk() {
+BagBlock& ChunkedFile::indexed_chunk() {
   if (blocks.empty() || last_is_loose_) throw InputError("an index follows no chunk");
   return blocks.back();
 }
 
-std::string ChunkedFile::unpack(const Block& block) const {
+std::string ChunkedFile::unpack(const BagBlock& block) const {
   std::string bytes = file_.read(block.begin, block.end - block.begin);
   if (block.compression != Compression::kNone) {
     bytes = decompress(block.compression, bytes, block.unpacked_size);
@@ -93,10 +93,10 @@ std::string ChunkedFile::unpack(const Block& block) const {
   return bytes;
 }
 
-void ChunkedFile::load(const Block& block, LoadedBlock& loaded) {
+void ChunkedFile::load(const BagBlock& block, LoadedBlock& loaded) {
   const bool whole = block.compression != Compression::kNone || block.checksum != 0;
   if (whole) loaded.bytes = unpack(block);
-  Window window = whole ? Window(loaded.bytes) : Window(file_, block.end);
+  ByteWindow window = whole ? ByteWindow(loaded.bytes) : ByteWindow(file_, block.end);
   const std::uint64_t end = whole ? loaded.bytes.size() : block.end;
   try {
     for (std::uint64_t offset = whole ? 0 : block.begin; offset < end;) {
@@ -119,7 +119,7 @@ void ChunkedFile::fetch(std::uint64_t at, std::size_t offset, std::span<char> in
 
 void ChunkedFile::walk(std::uint64_t offset) {
   try {
-    Window window(file_, file_.size());
+    ByteWindow window(file_, file_.size());
     while (offset < file_.size() && fault.empty()) offset = walk_record(window, offset);
   } catch (const InputError& error) {
     fault = fmt::format("at byte {}: {}", offset, error.what());
@@ -127,7 +127,7 @@ void ChunkedFile::walk(std::uint64_t offset) {
 
   const auto unknown = [&](const auto& share) { return !channels.contains(share.first); };
   for (std::size_t i = 0; i < blocks.size(); ++i) {
-    Block& block = blocks[i];
+    BagBlock& block = blocks[i];
     const bool index_may_be_cut = !closed && i + 1 == blocks.size();
     if (!block.shares.empty() && !index_may_be_cut && std::ranges::none_of(block.shares, unknown))
       continue;

@@ -24,7 +24,7 @@ struct Channel {
 };
 
 /// Messages that are read together: a chunk, or a run of about a megabyte.
-struct Block {
+struct BagBlock {
   struct Share {
     std::size_t count = 0;
     Stamp first_log_time = 0;
@@ -65,14 +65,14 @@ class BagFile {
   virtual ~BagFile() = default;
 
   /// Throws InputError with the bare cause.
-  virtual void load(const Block& block, LoadedBlock& loaded) = 0;
+  virtual void load(const BagBlock& block, LoadedBlock& loaded) = 0;
 
   /// Part of a message that load() left in the file. It may be called from any thread.
   virtual void fetch(std::uint64_t at, std::size_t offset, std::span<char> into) const = 0;
 
   std::string format;
   std::map<std::uint32_t, Channel> channels;
-  std::vector<Block> blocks;
+  std::vector<BagBlock> blocks;
   bool closed = false;  // its writer finished it
   std::string fault;    // why the walk stopped early, if it did
 
@@ -81,12 +81,12 @@ class BagFile {
 };
 
 /// Views into part of a file, read a page at a time, or into bytes that are in memory.
-class Window {
+class ByteWindow {
  public:
-  Window(const InputFile& file, std::uint64_t end) : file_(&file), end_(end) {}
-  explicit Window(std::string_view bytes) : bytes_(bytes), end_(bytes.size()) {}
-  Window(const Window&) = delete;
-  Window& operator=(const Window&) = delete;
+  ByteWindow(const InputFile& file, std::uint64_t end) : file_(&file), end_(end) {}
+  explicit ByteWindow(std::string_view bytes) : bytes_(bytes), end_(bytes.size()) {}
+  ByteWindow(const ByteWindow&) = delete;
+  ByteWindow& operator=(const ByteWindow&) = delete;
 
   /// Throws InputError past the end or the limit on records.
   void require(std::uint64_t offset, std::uint64_t count) const;
@@ -105,7 +105,7 @@ class Window {
 /// What ROS 1 bags and MCAP share: a row of records, some of them chunks of more records.
 class ChunkedFile : public BagFile {
  public:
-  void load(const Block& block, LoadedBlock& loaded) final;
+  void load(const BagBlock& block, LoadedBlock& loaded) final;
   void fetch(std::uint64_t at, std::size_t offset, std::span<char> into) const final;
 
  protected:
@@ -115,25 +115,26 @@ class ChunkedFile : public BagFile {
   void walk(std::uint64_t offset);
 
   /// Notes the file's record at `offset`, and gives the offset of the next.
-  virtual std::uint64_t walk_record(Window& window, std::uint64_t offset) = 0;
+  virtual std::uint64_t walk_record(ByteWindow& window, std::uint64_t offset) = 0;
 
   /// Moves `offset` past one of a block's records. If that is a message, says where its data are.
-  virtual std::optional<LoadedBlock::Entry> take_record(Window& window, std::uint64_t& offset) = 0;
+  virtual std::optional<LoadedBlock::Entry> take_record(ByteWindow& window,
+                                                        std::uint64_t& offset) = 0;
 
   /// Notes a chunk. Its end may lie past the file's.
-  void add_chunk(Block chunk);
+  void add_chunk(BagBlock chunk);
 
   /// Notes a message that lies in no chunk.
   void add_loose_message(std::uint64_t begin, std::uint64_t end, std::uint32_t channel,
                          Stamp log_time);
 
   /// The chunk that an index record describes.
-  Block& indexed_chunk();
+  BagBlock& indexed_chunk();
 
   [[nodiscard]] const InputFile& file() const { return file_; }
 
  private:
-  [[nodiscard]] std::string unpack(const Block& block) const;
+  [[nodiscard]] std::string unpack(const BagBlock& block) const;
 
   InputFile file_;
   bool last_is_loose_ = false;

@@ -58,7 +58,7 @@ class CutSqliteFile final : public BagFile {
     gather_blocks();
   }
 
-  void load(const Block& block, LoadedBlock& loaded) override {
+  void load(const BagBlock& block, LoadedBlock& loaded) override {
     std::string bytes;
     for (std::uint64_t leaf = block.begin; leaf < block.end; ++leaf) {
       for (const Row& row : rows_of(leaves_[leaf].second, bytes)) {
@@ -188,7 +188,7 @@ class CutSqliteFile final : public BagFile {
       if (blocks.empty() || blocks.back().unpacked_size > limits::kMegabyte) {
         blocks.push_back({.begin = leaf});
       }
-      Block& block = blocks.back();
+      BagBlock& block = blocks.back();
       block.end = leaf + 1;
       for (const Row& row : rows_of(leaves_[leaf].second, bytes)) {
         if (claim_overflow(row, claimed)) {

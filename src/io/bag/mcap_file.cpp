@@ -29,14 +29,14 @@ struct Record {
   std::uint64_t size = 0;
 };
 
-Record record_at(Window& window, std::uint64_t offset) {
+Record record_at(ByteWindow& window, std::uint64_t offset) {
   ByteReader head(window.view(offset, kRecordHead));
   const Record record{head.get<std::uint8_t>(), offset + kRecordHead, head.get<std::uint64_t>()};
   if (record.opcode == kInvalid) throw InputError("a record is of no kind");
   return record;
 }
 
-LoadedBlock::Entry message_at(Window& window, std::uint64_t begin, std::uint64_t size) {
+LoadedBlock::Entry message_at(ByteWindow& window, std::uint64_t begin, std::uint64_t size) {
   ByteReader head(window.view(begin, std::min(size, kMessageHead)));
   const auto channel = head.get<std::uint16_t>();
   head.take(4);  // sequence
@@ -56,7 +56,7 @@ class McapFile final : public ChunkedFile {
   }
 
  private:
-  std::uint64_t walk_record(Window& window, std::uint64_t offset) override {
+  std::uint64_t walk_record(ByteWindow& window, std::uint64_t offset) override {
     const auto [opcode, begin, size] = record_at(window, offset);
     if (opcode == kFooter) return file().size();
     if (opcode == kChunk) read_chunk_header(window, begin);
@@ -77,12 +77,12 @@ class McapFile final : public ChunkedFile {
     return begin + size;
   }
 
-  void read_chunk_header(Window& window, std::uint64_t begin) {
+  void read_chunk_header(ByteWindow& window, std::uint64_t begin) {
     constexpr std::uint64_t kTimes = 16;
     constexpr std::uint64_t kFixed = kTimes + 16;
     ByteReader fixed(window.view(begin + kTimes, kFixed - kTimes));
-    Block chunk{.unpacked_size = fixed.get<std::uint64_t>(),
-                .checksum = fixed.get<std::uint32_t>()};
+    BagBlock chunk{.unpacked_size = fixed.get<std::uint64_t>(),
+                   .checksum = fixed.get<std::uint32_t>()};
     const std::uint64_t name_size = fixed.get<std::uint32_t>();
     ByteReader rest(window.view(begin + kFixed, name_size + 8));
     chunk.compression = compression_named(rest.take(name_size));
@@ -109,7 +109,8 @@ class McapFile final : public ChunkedFile {
                                           : Serialisation::kOther});
   }
 
-  std::optional<LoadedBlock::Entry> take_record(Window& window, std::uint64_t& offset) override {
+  std::optional<LoadedBlock::Entry> take_record(ByteWindow& window,
+                                                std::uint64_t& offset) override {
     const auto [opcode, begin, size] = record_at(window, offset);
     window.require(begin, size);
     offset = begin + size;

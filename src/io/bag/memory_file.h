@@ -21,7 +21,7 @@ class MemoryFile final : public BagFile {
     messages_.bytes += bytes;
   }
 
-  void load(const Block& /*block*/, LoadedBlock& loaded) override { loaded = messages_; }
+  void load(const BagBlock& /*block*/, LoadedBlock& loaded) override { loaded = messages_; }
 
   /// load() leaves nothing to fetch.
   void fetch(std::uint64_t /*at*/, std::size_t /*offset*/,

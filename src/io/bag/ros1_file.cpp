@@ -38,7 +38,7 @@ struct Record {
   std::uint64_t size = 0;
 };
 
-Record record_at(Window& window, std::uint64_t offset) {
+Record record_at(ByteWindow& window, std::uint64_t offset) {
   const std::uint64_t header_size = ByteReader(window.view(offset, 4)).get<std::uint32_t>();
   ByteReader bytes(window.view(offset + 4, header_size + 4));
   return {std::string(bytes.take(header_size)), offset + 8 + header_size,
@@ -53,7 +53,7 @@ class Ros1File final : public ChunkedFile {
   }
 
  private:
-  std::uint64_t walk_record(Window& window, std::uint64_t offset) override {
+  std::uint64_t walk_record(ByteWindow& window, std::uint64_t offset) override {
     try {
       return note_record(window, offset);
     } catch (const InputError&) {
@@ -62,7 +62,7 @@ class Ros1File final : public ChunkedFile {
     }
   }
 
-  std::uint64_t note_record(Window& window, std::uint64_t offset) {
+  std::uint64_t note_record(ByteWindow& window, std::uint64_t offset) {
     const auto [header, begin, size] = record_at(window, offset);
     switch (field(header, "op").get<std::uint8_t>()) {
       case kBagHeader:
@@ -96,8 +96,8 @@ class Ros1File final : public ChunkedFile {
   }
 
   void read_chunk_header(std::string_view header, std::uint64_t begin, std::uint64_t size) {
-    Block chunk{begin, begin + size, compression_named(field(header, "compression").rest()),
-                field(header, "size").get<std::uint32_t>()};
+    BagBlock chunk{begin, begin + size, compression_named(field(header, "compression").rest()),
+                   field(header, "size").get<std::uint32_t>()};
     if (size == 0 && !closed) {  // the sizes are filled in when the chunk is full
       chunk.end = file().size() + 1;
       chunk.unpacked_size = limits::kRecordBytes;
@@ -111,7 +111,8 @@ class Ros1File final : public ChunkedFile {
                  std::string(field(data, "type").rest()), Serialisation::kRos1});
   }
 
-  std::optional<LoadedBlock::Entry> take_record(Window& window, std::uint64_t& offset) override {
+  std::optional<LoadedBlock::Entry> take_record(ByteWindow& window,
+                                                std::uint64_t& offset) override {
     const auto [header, begin, size] = record_at(window, offset);
     window.require(begin, size);
     offset = begin + size;

@@ -130,7 +130,7 @@ class SqliteFile final : public BagFile {
     }
   }
 
-  void load(const Block& block, LoadedBlock& loaded) override {
+  void load(const BagBlock& block, LoadedBlock& loaded) override {
     const std::scoped_lock lock(mutex_);
     if (!rows_) {
       rows_.emplace(database_.get(), fmt::format("SELECT topic_id, timestamp, rowid, length(data), "
@@ -175,7 +175,7 @@ class SqliteFile final : public BagFile {
         fmt::format("a message has {} bytes; the limit is {}", size, limits::kRecordBytes));
   }
 
-  static std::size_t count(const Block& block) {
+  static std::size_t count(const BagBlock& block) {
     std::size_t total = 0;
     for (const auto& [channel, share] : block.shares) total += share.count;
     return total;

@@ -26,7 +26,7 @@ struct StampedDetections {
   std::vector<std::string> faults;  // of the boxes that were left out
 };
 
-struct DepthSource {
+struct DepthStream {
   Source<StoredImage> images;
   double integer_scale = 0;  // a 16-bit image's value at one metre
 
@@ -41,7 +41,7 @@ struct Sensors {
   std::string body_frame;
   std::vector<Source<StoredImage>> cameras;  // one for each of the rig's
   std::optional<Source<ImuSample>> imu;
-  std::optional<DepthSource> depth;  // of the first camera
+  std::optional<DepthStream> depth;  // of the first camera
   std::optional<Source<StampedDetections>> detections;
   std::optional<std::size_t> frame_count;
   std::vector<std::string> warnings;
