@@ -33,7 +33,9 @@ using Samples = std::vector<Sample>;
 
 void add_pair(const cv::Mat1b& left, const cv::Mat1b& right, const cv::Mat1f& truth, int count,
               Samples& samples) {
-  const MatchEvidence evidence = StereoMatcher(count).gather_evidence(left, right);
+  StereoMatcher matcher(count);
+  matcher.match(left, right);
+  const MatchEvidence& evidence = matcher.evidence();
   const SigmaCues cues(evidence);
   Random random(samples.size());
   for (int i = 0; i < kSamplesPerPair; ++i) {

@@ -1,5 +1,6 @@
 // Prints the yardstick, which carries a time from one machine to another: the CPU time of one pass
-// of OpenCV's StereoSGBM over a 752x480 pair. Then it times our matcher on the same pair.
+// of OpenCV's StereoSGBM over a 752x480 pair. Then it times our matcher on the same pair,
+// alone and with the network.
 // Usage: bench_yardstick LEFT RIGHT
 
 #include <fmt/format.h>
@@ -8,7 +9,7 @@
 #include <ctime>
 #include <opencv2/calib3d.hpp>
 
-#include "depth/stereo_matcher.h"
+#include "depth/disparity_estimator.h"
 #include "io/image_file.h"
 
 namespace {
@@ -42,13 +43,18 @@ int main(int argc, char** argv) {
   const auto sgbm = cv::StereoSGBM::create(0, kDisparities, 5, 200, 800, 1, 63, 10, 0, 0,
                                            cv::StereoSGBM::MODE_SGBM_3WAY);
   StereoMatcher matcher(kDisparities);
+  DisparityEstimator estimator(kDisparities, {});
   cv::Mat unused;
   std::vector<double> theirs;
   std::vector<double> ours;
+  std::vector<double> learned;
   for (int round = 0; round < kRounds; ++round) {  // in turns, so that both meet the same load
     theirs.push_back(milliseconds([&] { sgbm->compute(left, right, unused); }));
     ours.push_back(milliseconds([&] { matcher.match(left, right); }));
+    learned.push_back(milliseconds([&] { estimator.estimate(left, right); }));
   }
   fmt::println("yardstick {:.1f} ms\nmatcher {:.1f} ms, {:.2f} yardsticks", median(theirs),
                median(ours), median(ours) / median(theirs));
+  fmt::println("with the network {:.1f} ms, {:.2f} yardsticks", median(learned),
+               median(learned) / median(theirs));
 }

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "commands.h"
+#include "depth/disparity_estimator.h"
 #include "depth/hole_filling.h"
-#include "depth/stereo_matcher.h"
 #include "io/files.h"
 #include "io/image_file.h"
 
@@ -22,6 +22,8 @@ struct DepthArguments {
   std::filesystem::path out;
   std::optional<int> max_disparity;
   bool keep_holes = false;
+  bool no_network = false;
+  DepthOptions options;
 };
 
 int disparity_count(const std::optional<int>& asked, int width) {
@@ -54,24 +56,37 @@ void save(const std::filesystem::path& folder, const std::string& name, const cv
   write_file(folder / (name + ".png"), encode_png(paint(values, top)));
 }
 
-int match_pair(const DepthArguments& arguments) {
-  const cv::Mat1b left = to_grey(read_image(arguments.left));
-  const cv::Mat1b right = to_grey(read_image(arguments.right));
+int match_pair(DepthArguments arguments) {
+  if (arguments.no_network && !arguments.options.stereo_model.empty()) {
+    throw InputError("--model and --no-network contradict each other");
+  }
+  arguments.options.network = !arguments.no_network;
+  const cv::Mat left = read_image(arguments.left);
+  const cv::Mat right = read_image(arguments.right);
   if (left.size() != right.size()) {
     throw InputError(fmt::format("the images differ in size: {} is {}x{} and {} is {}x{}",
                                  arguments.left.string(), left.cols, left.rows,
                                  arguments.right.string(), right.cols, right.rows));
   }
   const int count = disparity_count(arguments.max_disparity, left.cols);
+  DisparityEstimator estimator(count, arguments.options);
   std::error_code error;
   std::filesystem::create_directories(arguments.out, error);
   if (error) throw InputError(arguments.out, "cannot be made a folder: " + error.message());
 
-  Disparity disparity = StereoMatcher(count).match(left, right);
-  const cv::Mat matched = disparity.value != kUnknownDisparity;
+  const auto prepared = [&](const cv::Mat& image) {
+    return estimator.takes_colour() && image.type() == CV_8UC3 ? image : cv::Mat(to_grey(image));
+  };
+  Disparity disparity = estimator.estimate(prepared(left), prepared(right));
+  const cv::Mat1b& matched = estimator.matched();
   double largest = 0;
   cv::minMaxLoc(disparity.value, nullptr, &largest, nullptr, nullptr, matched);
-  if (!arguments.keep_holes) fill_holes(disparity);
+  if (arguments.keep_holes) {
+    disparity.value.setTo(kUnknownDisparity, ~matched);
+    disparity.sigma.setTo(kUnknownDisparity, ~matched);
+  } else if (arguments.no_network) {
+    fill_holes(disparity);
+  }
 
   constexpr double kRedSigma = 2;  // px
   save(arguments.out, "disparity", disparity.value, std::max(largest, 1.0));
@@ -98,7 +113,12 @@ Command depth_command() {
                         {"--out", &a->out, "The folder for the results", true},
                         {"--max-disparity", &a->max_disparity,
                          "Search the disparities below this; by default a quarter of the width"},
-                        {"--keep-holes", &a->keep_holes, "Leave unmatched pixels unknown"}},
+                        {"--keep-holes", &a->keep_holes, "Leave unmatched pixels unknown"},
+                        {"--model", &a->options.stereo_model,
+                         "An ONNX file in place of the built-in network"},
+                        {"--no-network", &a->no_network, "Use the matcher alone"},
+                        {"--device", &a->options.device,
+                         "Where the network runs: cpu (the default) or cuda"}},
           .run = [a] { return match_pair(*a); }};
 }
 

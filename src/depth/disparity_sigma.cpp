@@ -1,9 +1,9 @@
 #include "depth/disparity_sigma.h"
 
-#include <bit>
 #include <opencv2/imgproc.hpp>
 
 #include "depth/disparity.h"
+#include "depth/rough_log.h"
 
 namespace sigmaslam {
 namespace {
@@ -12,16 +12,6 @@ namespace {
 constexpr float kLog2Gain = -1.64F;
 constexpr std::array<float, SigmaCues::kCount> kPowers{-0.707F, 0.272F, -0.169F,
                                                        0.176F,  0.456F, 0.454F};
-
-// A float's bits are its base 2 logarithm to within 0.06, which is ample here and vectorises.
-constexpr float kMantissa = 1 << 23;
-constexpr float kExponentBias = 126.943F;
-float rough_log2(float value) {
-  return static_cast<float>(std::bit_cast<int>(value)) * (1 / kMantissa) - kExponentBias;
-}
-float rough_exp2(float value) {
-  return std::bit_cast<float>(static_cast<int>((value + kExponentBias) * kMantissa));
-}
 
 }  // namespace
 

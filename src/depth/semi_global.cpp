@@ -15,6 +15,8 @@ HWY_BEFORE_NAMESPACE();
 namespace sigmaslam::HWY_NAMESPACE {
 namespace {
 
+int stride_of(int count) { return (count + lanes() - 1) / lanes() * lanes(); }
+
 /// In every lane. Halving down to 128 bits, where x86 has one instruction for the rest, has half
 /// the latency of a reduction at full width.
 template <class Tag>
@@ -168,11 +170,11 @@ void pick_winners(const Byte* costs, Byte* sums, int count, int stride, int y, W
 
 }  // namespace
 
-void sweep_and_pick(const cv::Mat1b& left, const cv::Mat1b& right, int count,
-                    SemiGlobalScratch& scratch, Winners& winners) {
+Winners sweep_and_pick(const cv::Mat1b& left, int count, const CostRow& cost_row,
+                       SemiGlobalScratch& scratch) {
   using semi_global::kBandRows;
-  const int stride = (count + lanes() - 1) / lanes() * lanes();
-  const MatchingCost matching(left, right, count, stride, scratch);
+  const int stride = stride_of(count);
+  Winners winners{cv::Mat1w(left.size()), cv::Mat1b(left.size()), cv::Mat1b(left.size())};
   const cv::Mat1b across = jump_penalties(left, {1, 0});
   const cv::Mat1b along = jump_penalties(left, {0, 1});
 
@@ -187,7 +189,7 @@ void sweep_and_pick(const cv::Mat1b& left, const cv::Mat1b& right, int count,
     SweepPair upwards(left.cols, stride);
     for (int y = std::min(bottom + semi_global::kRunInRows, left.rows) - 1; y >= top; --y) {
       Byte* const costs = band + 2 * row_bytes * std::min(y - top, kBandRows);
-      matching.row(y, costs);
+      cost_row(y, costs);
       std::memset(costs + row_bytes, 0, row_bytes);
       upwards.advance(costs, across[y], along[y + 1], costs + row_bytes);
     }
@@ -197,6 +199,14 @@ void sweep_and_pick(const cv::Mat1b& left, const cv::Mat1b& right, int count,
       pick_winners(costs, costs + row_bytes, count, stride, y, winners);
     }
   }
+  return winners;
+}
+
+Winners match_pair(const cv::Mat1b& left, const cv::Mat1b& right, int count,
+                   SemiGlobalScratch& scratch) {
+  const MatchingCost matching(left, right, count, stride_of(count), scratch);
+  return sweep_and_pick(
+      left, count, [&](int y, Byte* costs) HWY_ATTR { matching.row(y, costs); }, scratch);
 }
 
 }  // namespace sigmaslam::HWY_NAMESPACE
@@ -206,13 +216,16 @@ HWY_AFTER_NAMESPACE();
 namespace sigmaslam {
 
 HWY_EXPORT(sweep_and_pick);
+HWY_EXPORT(match_pair);
 
 Winners find_winners(const cv::Mat1b& left, const cv::Mat1b& right, int count,
                      SemiGlobalScratch& scratch) {
-  const cv::Size size = left.size();
-  Winners winners{cv::Mat1w(size), cv::Mat1b(size), cv::Mat1b(size)};
-  HWY_DYNAMIC_DISPATCH(sweep_and_pick)(left, right, count, scratch, winners);
-  return winners;
+  return HWY_DYNAMIC_DISPATCH(match_pair)(left, right, count, scratch);
+}
+
+Winners find_winners(const cv::Mat1b& picture, int count, const CostRow& cost_row,
+                     SemiGlobalScratch& scratch) {
+  return HWY_DYNAMIC_DISPATCH(sweep_and_pick)(picture, count, cost_row, scratch);
 }
 
 }  // namespace sigmaslam

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
@@ -43,6 +44,13 @@ struct SemiGlobalScratch {
 /// covers a quadrant: a pixel hears the mean of the messages from the pixel before it in its row
 /// and in its column.
 Winners find_winners(const cv::Mat1b& left, const cv::Mat1b& right, int count,
+                     SemiGlobalScratch& scratch);
+
+/// Writes the costs of one row, pixel after pixel.
+using CostRow = std::function<void(int y, std::uint8_t* costs)>;
+
+/// The same for any costs. `count` is a multiple of 64, and the conflict means nothing.
+Winners find_winners(const cv::Mat1b& picture, int count, const CostRow& cost_row,
                      SemiGlobalScratch& scratch);
 
 }  // namespace sigmaslam

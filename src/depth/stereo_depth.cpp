@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "depth/depth_source.h"
+#include "depth/disparity_estimator.h"
 #include "depth/rectification.h"
-#include "depth/stereo_matcher.h"
 
 namespace sigmaslam {
 namespace {
@@ -22,16 +22,20 @@ class StereoDepth : public DepthSource {
  public:
   StereoDepth(const Rig& rig, const DepthOptions& options)
       : pair_(RectifiedPair::of(rig, options.max_pixels)),
-        matcher_(search_range(pair_, options.nearest)) {}
+        estimator_(search_range(pair_, options.nearest), options) {}
 
   DepthImage estimate(const Frame& frame) override {
     const View& left = frame.views.at(pair_.left_index);
-    const Disparity disparity = matcher_.match(
-        pair_.left.smooth(left.grey), pair_.right.smooth(frame.views.at(pair_.right_index).grey));
+    const View& right = frame.views.at(pair_.right_index);
+    const cv::Mat3b colour = pair_.left.colour(left);
+    const Disparity disparity =
+        estimator_.takes_colour()
+            ? estimator_.estimate(colour, pair_.right.colour(right))
+            : estimator_.estimate(pair_.left.smooth(left.grey), pair_.right.smooth(right.grey));
 
     const cv::Size size = disparity.value.size();
     DepthImage image{frame.stamp,           pair_.camera,          pair_.body_from_left,
-                     cv::Mat1f(size, 0.0F), cv::Mat1f(size, 0.0F), pair_.left.colour(left)};
+                     cv::Mat1f(size, 0.0F), cv::Mat1f(size, 0.0F), colour};
     const auto focal_baseline = static_cast<float>(pair_.camera.fx * pair_.baseline);
     for (int y = 0; y < size.height; ++y) {
       for (int x = 0; x < size.width; ++x) {
@@ -50,7 +54,7 @@ class StereoDepth : public DepthSource {
 
  private:
   RectifiedPair pair_;
-  StereoMatcher matcher_;
+  DisparityEstimator estimator_;
 };
 
 }  // namespace

@@ -4,6 +4,8 @@
 
 #include "depth/speckles.h"
 
+#include "depth/map_pixels.h"
+
 namespace sigmaslam {
 namespace {
 
@@ -26,30 +28,30 @@ void keep_trusted(const Winners& winners, const cv::Mat1b& flat, int count, cv::
     const std::uint8_t* const margin = winners.margin[y];
     const std::uint8_t* const conflict = winners.conflict[y];
     const std::uint8_t* const is_flat = flat[y];
-    float* const out = whole[y];
+    float* __restrict const out = whole[y];
     for (int x = 0; x < width; ++x) {
       // At the end of the range, or at the picture's edge, the cost may well go on falling.
-      const bool in_range = disparity[x] < std::min(x, count - 1);
-      const bool good =
-          in_range && margin[x] >= kLeastMargin && conflict[x] <= kMostConflict && is_flat[x] == 0;
-      out[x] = good ? static_cast<float>(disparity[x]) : kUnknownDisparity;
+      const int winner = disparity[x];
+      const bool in_range = winner < std::min(x, count - 1);
+      const bool is_unique = margin[x] >= kLeastMargin;
+      const bool is_mutual = conflict[x] <= kMostConflict;
+      const bool has_texture = is_flat[x] == 0;
+      const bool good = in_range && is_unique && is_mutual && has_texture;
+      out[x] = static_cast<float>(winner) + (good ? 0 : kUnknownDisparity);
     }
   }
 }
 
 }  // namespace
 
-const MatchEvidence& StereoMatcher::gather_evidence(const cv::Mat1b& left, const cv::Mat1b& right) {
+Disparity StereoMatcher::match(const cv::Mat1b& left, const cv::Mat1b& right) {
   evidence_.winners = find_winners(left, right, count_, scratch_);
   keep_trusted(evidence_.winners, flat_areas(left), count_, evidence_.fit.disparity);
   remove_speckles(evidence_.fit.disparity, kLeastPatch);
   fitter_.refine(left, right, evidence_.fit);
-  return evidence_;
-}
-
-Disparity StereoMatcher::match(const cv::Mat1b& left, const cv::Mat1b& right) {
-  const MatchEvidence& evidence = gather_evidence(left, right);
-  return {cv::max(evidence.fit.disparity, 0), disparity_sigma(evidence)};
+  const cv::Mat1f value(left.size());
+  map_pixels(value, [](float fitted) { return std::max(fitted, 0.0F); }, evidence_.fit.disparity);
+  return {value, disparity_sigma(evidence_)};
 }
 
 }  // namespace sigmaslam

@@ -13,8 +13,8 @@ class StereoMatcher {
 
   Disparity match(const cv::Mat1b& left, const cv::Mat1b& right);
 
-  /// All that match() learns before it puts a sigma on it. The next call overwrites it.
-  const MatchEvidence& gather_evidence(const cv::Mat1b& left, const cv::Mat1b& right);
+  /// All that the last match() learnt before it put a sigma on it.
+  [[nodiscard]] const MatchEvidence& evidence() const { return evidence_; }
 
  private:
   int count_;

@@ -1,24 +1,31 @@
 #pragma once
 
+#include <optional>
+
 #include "depth/depth_estimator.h"
+#include "depth/multi_view_depth.h"
 #include "pipeline/dense_task.h"
 #include "pipeline/depth_mask.h"
 #include "pipeline/stage_clock.h"
 
 namespace sigmaslam {
 
-/// Gives each task its depth.
+/// Gives each task its depth: from its own frame, from the camera's motion, or from both fused.
 class DepthStage {
  public:
   DepthStage(const Rig& rig, const DepthOptions& options, StageClock& clock);
 
-  static bool supports(const Rig& rig) { return DepthEstimator::supports(rig); }
+  static bool supports(const Rig& rig) { return !rig.cameras.empty(); }
 
+  /// Tasks come in order.
   void process(DenseTask& task);
 
  private:
+  void add_multi_view(DenseTask& task);
+
   StageClock& clock_;
-  DepthEstimator estimator_;
+  std::optional<DepthEstimator> one_frame_;
+  std::optional<MultiViewDepth> multi_view_;
   DepthMask mask_;
 };
 

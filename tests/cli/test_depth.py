@@ -5,36 +5,17 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
+from stereo_pairs import read_pfm, write_pair, write_pfm
 
 
-def read_pfm(path):
-    _, size, _, pixels = path.read_bytes().split(b"\n", 3)
-    width, height = map(int, size.split())
-    return np.frombuffer(pixels, "<f4").reshape(height, width)[::-1]
-
-
-def write_pfm(path, values):
-    values = np.asarray(values, "<f4")
-    path.write_bytes(b"Pf\n%d %d\n-1\n" % values.shape[::-1] + values[::-1].tobytes())
-    return path
-
-
-def write_pair(folder, height, width, channels=()):
-    """The upper half has disparity 5 and the lower 9."""
-    left = np.random.default_rng(1).integers(0, 256, (height, width, *channels), np.uint8)
-    right = np.vstack([np.roll(left[: height // 2], -5, 1), np.roll(left[height // 2 :], -9, 1)])
-    Image.fromarray(left).save(folder / "left.png")
-    Image.fromarray(right).save(folder / "right.png")
-    return folder / "left.png", folder / "right.png"
-
-
-@pytest.mark.parametrize("channels", [(), (3,)])
-def test_writes_disparity_sigma_and_their_pictures(sigmaslam, tmp_path, channels):
+@pytest.mark.parametrize(("channels", "options"), [((), ()), ((3,), ()), ((), ("--no-network",))])
+def test_writes_disparity_sigma_and_their_pictures(sigmaslam, tmp_path, channels, options):
     out = tmp_path / "new" / "out"
-    sigmaslam("depth", *write_pair(tmp_path, 61, 97, channels), "--out", out)
+    sigmaslam("depth", *write_pair(tmp_path, 61, 97, channels), "--out", out, *options)
     disparity = read_pfm(out / "disparity.pfm")
-    assert np.abs(disparity[:25] - 5).max() < 0.5
-    assert np.abs(disparity[35:] - 9).max() < 0.5
+    error = np.abs(np.vstack([disparity[:25] - 5, disparity[35:] - 9]))
+    assert error[:, 9:].max() < 0.5
+    assert error.max() < 2  # the first columns, which the right picture lacks, are guesses
     assert 0 < np.median(read_pfm(out / "sigma.pfm")) < 0.3
     for name in ("disparity.png", "sigma.png"):
         assert np.asarray(Image.open(out / name)).shape == (61, 97, 3)
@@ -67,6 +48,10 @@ def test_names_what_is_wrong(sigmaslam, tmp_path):
         ((left, right, "--out", left), "folder"),
         ((left, right, "--out", tmp_path, "--max-disparity", 0), "2 or more"),
         ((left, right, "--out", tmp_path, "--max-disparity", 5000), "at most 888"),
+        ((left, right, "--out", tmp_path, "--device", "cuda"), "no CUDA provider"),
+        ((left, right, "--out", tmp_path, "--device", "gpu", "--no-network"), "cpu or cuda"),
+        ((left, right, "--out", tmp_path, "--model", left), "cannot be loaded as an ONNX model"),
+        ((left, right, "--out", tmp_path, "--model", left, "--no-network"), "contradict"),
     ]:
         assert cause in sigmaslam("depth", *arguments, status=2).stderr
 

@@ -20,6 +20,7 @@ def test_one_camera_and_imu_starting_in_motion(sigmaslam, shared, tmp_path):
     result = run(sigmaslam, shared / "data/euroc_mh05_mono", tmp_path)
     assert result.final_cm < 10
     assert len(result.lines("trajectory_causal.tum")) >= 0.9 * 585
+    assert len(result.vertices) > 50_000
 
 
 def test_rgbd_without_an_imu(sigmaslam, shared, tmp_path):

@@ -2,35 +2,18 @@
 
 #include <gtest/gtest.h>
 
-#include <functional>
 #include <opencv2/imgproc.hpp>
 
 #include "base/error.h"
 #include "base/random.h"
+#include "depth/disparity_estimator.h"
 #include "depth/hole_filling.h"
 #include "depth/rectification.h"
 #include "depth/stereo_matcher.h"
+#include "plane_scene.h"
 
 namespace sigmaslam {
 namespace {
-
-/// Smooth, and never repeats.
-double texture(double x, double y) {
-  double grey = 120;
-  for (int wave = 1; wave <= 14; ++wave) {
-    const double angle = 2.4 * wave;
-    grey += 9 * std::sin(0.09 * wave * (x * std::cos(angle) + y * std::sin(angle)) + wave * wave);
-  }
-  return grey;
-}
-
-cv::Mat1b draw(int width, int height, const std::function<double(int, int)>& grey) {
-  cv::Mat1b picture(height, width);
-  for (int i = 0; i < width * height; ++i) {
-    picture(i) = cv::saturate_cast<std::uint8_t>(grey(i % width, i / width));
-  }
-  return picture;
-}
 
 TEST(StereoMatcher, FindsFractionsWithoutLockingDespiteExposure) {
   for (const double shift : {7.0, 7.2, 7.4, 7.6, 7.8}) {
@@ -79,69 +62,45 @@ TEST(StereoMatcher, DistrustsBlankAndOverexposedAreas) {
   }
 }
 
-// The scene is the textured plane normal() . p = kDistance, in the body's frame.
-Vec3 normal() { return Vec3(0.15, -0.1, 1).normalized(); }
-constexpr double kDistance = 1.5;
-
-View photograph(const RigCamera& camera) {
-  View view;
-  view.depth = cv::Mat1f(camera.model.height(), camera.model.width(), 0.0F);
-  view.grey = draw(view.depth.cols, view.depth.rows, [&](int x, int y) {
-    const Vec3 ray = camera.model.unproject({x, y}).value_or(-Vec3::UnitZ());
-    const Vec3 direction = camera.body_from_camera.so3() * ray;
-    if (normal().dot(direction) < 0.05) return 0.0;
-    const Vec3& origin = camera.body_from_camera.translation();
-    const double range = (kDistance - normal().dot(origin)) / normal().dot(direction);
-    view.depth(y, x) = range * ray.z();
-    const Vec3 point = 70 * (origin + range * direction);
-    return texture(point.x(), point.y());
-  });
-  return view;
-}
-
-Frame photograph(const Rig& rig) {
-  Frame frame{.stamp = 42};
-  for (const RigCamera& camera : rig.cameras) frame.views.push_back(photograph(camera));
-  return frame;
-}
-
-void expect_plane(const DepthImage& image, double least_coverage, double most_error) {
-  double known = 0;
-  double error = 0;
-  double within = 0;
-  for (int y = 0; y < image.camera.height; ++y) {
-    for (int x = 0; x < image.camera.width; ++x) {
-      if (image.depth(y, x) == 0) continue;
-      const Vec3 point =
-          image.body_from_camera * image.camera.back_project({x, y}, image.depth(y, x));
-      const double off = std::abs(normal().dot(point) - kDistance);
-      ++known;
-      error += off;
-      within += off < 2 * image.sigma(y, x) ? 1 : 0;
-    }
+TEST(DisparityEstimator, FillsWhatIsHiddenOrBlankAndDoubtsIt) {
+  Random random(1);
+  const auto scene = [&](int view) {
+    return draw(320, 160, [&](int x, int y) {
+      const int on_box = x + 24 * view;
+      const int on_wall = x + 6 * view;
+      if (on_box >= 100 && on_box < 150) return texture(on_box + 500, y) + 60;
+      const bool is_overexposed = cv::Rect(200, 30, 90, 100).contains(cv::Point(on_wall, y));
+      return is_overexposed ? 255 : texture(on_wall, y) + random.normal();
+    });
+  };
+  DisparityEstimator estimator(32, {});
+  const Disparity found = estimator.estimate(scene(0), scene(1));
+  const double on_texture = cv::mean(found.sigma(cv::Rect(30, 20, 30, 120)))[0];
+  EXPECT_LT(on_texture, 0.3);
+  for (const cv::Rect guessed : {cv::Rect(85, 10, 12, 140), cv::Rect(220, 50, 50, 60)}) {
+    EXPECT_LT(cv::countNonZero(estimator.matched()(guessed)), 0.1 * guessed.area());
+    EXPECT_GT(cv::countNonZero(cv::abs(found.value(guessed) - 6) < 1), 0.8 * guessed.area());
+    EXPECT_GT(cv::mean(found.sigma(guessed))[0], 3 * on_texture);
   }
-  EXPECT_GT(known / image.depth.total(), least_coverage);
-  EXPECT_LT(error / known, most_error);
-  EXPECT_GT(within / known, 0.95);
-  EXPECT_EQ(image.stamp, 42);
-  EXPECT_EQ(image.colour.size(), image.depth.size());
+  EXPECT_NEAR(cv::countNonZero(cv::abs(found.value - 24) < 1) / 160.0, 50, 2);
 }
 
-constexpr Pinhole kIntrinsics{320, 240, 190, 192, 163, 117};
-
-Rig stereo_rig(const Camera& model, const Vec3& baseline) {
-  return {.cameras = {{"a", model, Pose(Rotation::rotY(0.03), Vec3(0.2, 0, 0.1))},
-                      {"b", model,
-                       Pose(Rotation::exp({0.02, -0.03, 0.02}), Vec3(0.2, 0, 0.1) + baseline)}}};
+TEST(DepthEstimator, GivesAQuadraticSigmaOrDoesWithoutTheNetwork) {
+  const Rig rig = stereo_rig(Camera(kIntrinsics), {0.12, 0, 0});
+  const Frame frame = photograph(rig);
+  const DepthImage quadratic = DepthEstimator(rig, {.sigma = "quadratic"}).estimate(frame);
+  for (const int x : {60, 250}) {
+    const double disparity = quadratic.camera.fx * 0.12 / quadratic.depth(100, x);
+    EXPECT_NEAR(quadratic.sigma(100, x) / quadratic.depth(100, x), kConstantSigma / disparity,
+                1e-5);
+  }
+  const DepthImage plain = DepthEstimator(rig, {.network = false}).estimate(frame);
+  expect_plane(plain, 0.8, 0.015);
+  EXPECT_LT(cv::countNonZero(plain.depth), cv::countNonZero(quadratic.depth));
 }
 
 TEST(DepthEstimator, RecoversAPlaneThroughEveryLens) {
-  for (const Camera& model :
-       {Camera(kIntrinsics), Camera(kIntrinsics, Lens::kRadialTangential, std::array{-0.28, 0.07}),
-        Camera({320, 320, 110, 110, 160, 160}, Lens::kEquidistant, std::array{0.01}),
-        Camera(kIntrinsics, Lens::kDoubleSphere, std::array{-0.2, 0.58}),
-        Camera(kIntrinsics, Lens::kExtendedUnified, std::array{0.6, 1.1}),
-        Camera({320, 240, 380, 380, 160, 120}, Lens::kOmnidirectional, std::array{1.2, -0.1})}) {
+  for (const Camera& model : every_lens()) {
     SCOPED_TRACE(lens_name(model.lens()));
     const Rig rig = stereo_rig(model, {0.12, 0.004, -0.003});
     expect_plane(DepthEstimator(rig, {}).estimate(photograph(rig)), 0.8, 0.015);

@@ -1,7 +1,6 @@
 #include "depth/semi_global.h"
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <opencv2/core.hpp>
@@ -10,21 +9,12 @@
 #include "depth/disparity.h"
 #include "depth/speckles.h"
 #include "depth/surface_sum.h"
+#include "every_target.h"
 
 namespace sigmaslam {
 namespace {
 
 using namespace semi_global;
-
-template <class Check>
-void on_every_target(const Check& check) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    check();
-  }
-  hwy::SetSupportedTargetsForTest(0);
-}
 
 int grey(const cv::Mat1b& picture, int x, int y) {
   return picture(std::clamp(y, 0, picture.rows - 1), std::clamp(x, 0, picture.cols - 1));
