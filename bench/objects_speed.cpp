@@ -1,10 +1,11 @@
-// The default object mapper's CPU time for one frame.
+// The default object mapper's CPU time for one frame, with embeddings of 128 numbers.
 
 #include <fmt/format.h>
 
 #include <ctime>
 
 #include "base/random.h"
+#include "objects/look.h"
 #include "objects/mapper.h"
 
 namespace sigmaslam {
@@ -15,6 +16,24 @@ constexpr double kSpacing = 0.7;  // m
 constexpr double kSigma = 0.02;   // m
 constexpr int kFrames = 2000;
 
+/// One of an object's three sides, with noise.
+LookVector look_of(int object, Random& random) {
+  constexpr int kLength = 128;
+  static const std::vector<float> noise = [] {
+    Random draws(2);
+    std::vector<float> values(1 << 20);
+    for (float& value : values) value = static_cast<float>(draws.normal());
+    return values;
+  }();
+  const auto draw = [](std::int64_t seed) {
+    return Eigen::Map<const Eigen::VectorXf>(&noise[seed * 131 % (noise.size() - kLength)],
+                                             kLength);
+  };
+  const Eigen::VectorXf values = draw(object) + 0.7F * draw(30'000 + 3 * object + random.below(3)) +
+                                 0.2F * draw(random.below(1 << 20));
+  return look_of_embedding({values.data(), kLength});
+}
+
 ObservationFrame frame_of(int index, int first_object, int count, Random& random) {
   ObservationFrame frame{.stamp = index * 100 * kMillisecond,
                          .camera = Vec3(std::sin(0.02 * index), -3, 1)};
@@ -24,6 +43,7 @@ ObservationFrame frame_of(int index, int first_object, int count, Random& random
     frame.observations.push_back({kSpacing * Vec3(object % kRow, row, 0) + noise,
                                   kSigma * kSigma * Mat3::Identity(),
                                   fmt::format("class {}", object % 3), 0.8});
+    frame.observations.back().look = look_of(object, random);
   }
   return frame;
 }

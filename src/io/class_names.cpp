@@ -32,8 +32,23 @@ ClassNames::ClassNames(const std::filesystem::path& file) {
   if (names_.empty()) throw InputError(file, "holds no class names");
 }
 
+ClassNames ClassNames::of(std::vector<std::string> names) {
+  ClassNames classes;
+  classes.names_ = std::move(names);
+  return classes;
+}
+
+ClassNames ClassNames::coco_categories() {
+  std::vector<std::string> names = split_list(kCoco80);
+  for (const int unused : {0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83}) {
+    names.emplace(names.begin() + unused);
+  }
+  return of(std::move(names));
+}
+
 std::optional<std::string> ClassNames::name(std::int64_t id) const {
   if (id < 0 || std::cmp_greater_equal(id, names_.size())) return std::nullopt;
+  if (names_[id].empty() || names_[id] == "N/A") return std::nullopt;
   return names_[id];
 }
 

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "io/detection_readers.h"
 #include "io/limits.h"
 #include "io/text.h"
 
 namespace sigmaslam {
 namespace {
-
-using Json = nlohmann::json;
 
 /// "rgb/12.50.png" and "12.50" both give "12.50".
 std::string stem_of(std::string_view name) {
@@ -22,80 +20,10 @@ std::string stem_of(std::string_view name) {
   return std::string(has_extension ? name.substr(0, dot) : name);
 }
 
-/// Python writes NaN and Infinity, which JSON lacks. As null they spoil one box, not the file.
-std::string with_nulls(std::string_view text) {
-  std::string json;
-  json.reserve(text.size());
-  bool quoted = false;
-  while (!text.empty()) {
-    std::size_t length = quoted && text.front() == '\\' ? 2 : 1;
-    std::string_view piece = text.substr(0, length);
-    if (text.front() == '"') quoted = !quoted;
-    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-      if (quoted || !text.starts_with(word)) continue;
-      piece = "null";
-      length = word.size();
-    }
-    json += piece;
-    text.remove_prefix(std::min(length, text.size()));
-  }
-  return json;
-}
-
-/// Hands each entry of the outer list to `take` and forgets it, to keep memory small.
-template <class Take>
-void for_each_entry(const std::filesystem::path& file, Take take) {
-  const std::string text = with_nulls(read_text(file, limits::kDetectionFileBytes));
-  const auto visit = [&](int depth, Json::parse_event_t event, Json& value) {
-    using Event = Json::parse_event_t;
-    if (std::cmp_greater(depth, limits::kNesting)) {
-      throw InputError(file, fmt::format("nests past the limit of {}", limits::kNesting));
-    }
-    if (depth == 0 && (event == Event::object_start || event == Event::value)) {
-      throw InputError(file, R"(must be a list of {"file_name", "detections"} entries)");
-    }
-    if (depth != 1 || event == Event::object_start || event == Event::array_start) return true;
-    take(value);
-    return false;
-  };
-  try {
-    std::ignore = Json::parse(text, visit, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
-    const std::string_view cause = error.what();
-    throw InputError(file, fmt::format("is not valid JSON: {}",
-                                       cause.substr(cause.find(' ') + 1).substr(0, 200)));
-  }
-}
-
-double number_or_nan(const Json& value) {
-  if (value.is_string()) return parse_number<double>(value.get<std::string>()).value_or(NAN);
-  return value.is_number() ? value.get<double>() : NAN;
-}
-
-/// Throws InputError with the bare cause.
-Detection parse_box(const Json& box, const ClassNames& classes) {
-  if (!box.contains("bbox") || !box["bbox"].is_array() || box["bbox"].size() != 4) {
-    throw InputError("a box has no bbox of four numbers");
-  }
-  if (!box.contains("category_id")) throw InputError("a box has no category_id");
-  const double id = number_or_nan(box["category_id"]);
-  const bool whole = std::abs(id) < 1e9 && id == std::floor(id);
-  const auto name = whole ? classes.name(static_cast<std::int64_t>(id)) : std::nullopt;
-  if (!name) {
-    throw InputError(
-        fmt::format("category_id {} is not in 0 to {}; name your classes with --classes",
-                    box["category_id"].dump().substr(0, 40), classes.size() - 1));
-  }
-  const Json& corners = box["bbox"];
-  const char* score = box.contains("detection_score") ? "detection_score" : "score";
-  Detection detection{number_or_nan(corners[0]),
-                      number_or_nan(corners[1]),
-                      number_or_nan(corners[2]),
-                      number_or_nan(corners[3]),
-                      *name,
-                      box.contains(score) ? number_or_nan(box[score]) : 1};
-  if (const auto fault = box_fault(detection)) throw InputError(*fault);
-  return detection;
+/// A frame's number, as COCO's image_id gives it: "000017" gives "17".
+std::string without_zeros(const std::string& stem) {
+  const auto number = parse_number<std::uint64_t>(stem);
+  return number ? std::to_string(*number) : stem;
 }
 
 }  // namespace
@@ -112,38 +40,75 @@ std::optional<std::string> box_fault(const Detection& box) {
   return std::nullopt;
 }
 
-DetectionFile::DetectionFile(const std::filesystem::path& file, const ClassNames& classes) {
-  std::size_t entries = 0;
-  std::size_t boxes = 0;
-  for_each_entry(file, [&](const Json& entry) {
-    ++entries;
-    if (!entry.contains("file_name") || !entry["file_name"].is_string() ||
-        !entry.contains("detections") ||
-        !(entry["detections"].is_array() || entry["detections"].is_null())) {
-      throw InputError(
-          file, fmt::format(R"(entry {} needs a "file_name" and a list of "detections")", entries));
+std::optional<std::string> extras_fault(const std::map<std::string, double>& class_scores,
+                                        std::span<const float> embedding) {
+  for (const auto& [name, score] : class_scores) {
+    if (!(score >= 0 && score <= 1)) {
+      return fmt::format("the class score {} of {} is not in 0 to 1", score, excerpt(name));
     }
-    example_ = entry["file_name"].get<std::string>();
-    std::vector<Detection>& detections = by_stem_[stem_of(example_)];
-    for (const Json& box : entry["detections"]) {
-      ++boxes;
-      try {
-        detections.push_back(parse_box(box, classes));
-      } catch (const InputError& error) {
-        skips_.add("boxes",
-                   fmt::format("{}, {}: {}", file.string(), excerpt(example_), error.what()));
-      }
-    }
-  });
-  if (entries == 0) throw InputError(file, "lists no frames");
+  }
+  if (embedding.size() > kMaxEmbeddingLength) {
+    return fmt::format("the embedding is longer than {} numbers", kMaxEmbeddingLength);
+  }
+  if (!std::ranges::all_of(embedding, [](float value) { return std::isfinite(value); })) {
+    return "the embedding is not all finite numbers";
+  }
+  return std::nullopt;
+}
+
+void EmbeddingLength::require(std::span<const float> embedding) {
+  if (length_ == 0) length_ = embedding.size();
+  if (embedding.empty() || embedding.size() == length_) return;
+  throw InputError(fmt::format("an embedding has {} numbers, and those before it have {}",
+                               embedding.size(), length_));
+}
+
+void DetectionSink::add(const std::string& name, const std::function<Detection()>& parse,
+                        const std::function<std::string()>& place) {
+  ++boxes;
+  std::vector<Detection>& detections = by_name[name];
+  try {
+    detections.push_back(parse());
+  } catch (const InputError& error) {
+    skips.add("boxes", fmt::format("{}: {}", place(), error.what()));
+  }
+}
+
+std::string class_name_of(double id, const ClassNames& classes) {
+  const bool whole = std::abs(id) < 1e9 && id == std::floor(id);
+  const auto name = whole ? classes.name(static_cast<std::int64_t>(id)) : std::nullopt;
+  if (name) return *name;
+  throw InputError(fmt::format("class id {} names no class in 0 to {}; name yours with --classes",
+                               id, classes.size() - 1));
+}
+
+DetectionFile::DetectionFile(const std::filesystem::path& path,
+                             const std::filesystem::path& classes, cv::Size picture) {
+  DetectionSink sink{classes, picture};
+  if (std::error_code error; std::filesystem::is_directory(path, error)) {
+    read_yolo_detections(path, sink);
+  } else {
+    read_json_detections(path, sink);
+  }
+  if (sink.by_name.empty()) throw InputError(path, "lists no frames");
+  example_ = sink.by_name.begin()->first;
+  skips_ = std::move(sink.skips);
 
   // Boxes of x, y, width, height look right where the size exceeds the corner, and are not.
   const std::size_t bad = skips_.count("boxes");
-  if (bad > 1 && bad * 4 > boxes) {
-    throw InputError(fmt::format("{} of {} boxes are bad. The first: {}", bad, boxes,
+  if (bad > 1 && bad * 4 > sink.boxes) {
+    throw InputError(fmt::format("{} of {} boxes are bad. The first: {}", bad, sink.boxes,
                                  skips_.tallies().begin()->second.first));
   }
-  for (const auto& [stem, detections] : by_stem_) {
+  EmbeddingLength length;
+  for (auto& [name, detections] : sink.by_name) {
+    try {
+      for (const Detection& box : detections) length.require(box.embedding);
+    } catch (const InputError& error) {
+      throw InputError(path, fmt::format("{}: {}", excerpt(name), error.what()));
+    }
+    const std::string stem = without_zeros(stem_of(name));
+    std::ranges::move(detections, std::back_inserter(by_stem_[stem]));
     const auto stamp =
         stem.find('.') == std::string::npos ? parse_nanoseconds(stem) : parse_seconds(stem);
     if (stamp) stem_at_[*stamp] = stem;
@@ -152,7 +117,8 @@ DetectionFile::DetectionFile(const std::filesystem::path& file, const ClassNames
 
 std::optional<std::vector<Detection>> DetectionFile::find(const std::string& name,
                                                           Stamp stamp) const {
-  if (const auto named = by_stem_.find(stem_of(name)); !name.empty() && named != by_stem_.end()) {
+  if (const auto named = by_stem_.find(without_zeros(stem_of(name)));
+      !name.empty() && named != by_stem_.end()) {
     return named->second;
   }
   constexpr Stamp kRounding = kMillisecond;

@@ -111,7 +111,9 @@ void require_match(const DetectionFile& detections, const RecordingRequest& requ
 std::unique_ptr<Recording> open_recording(const RecordingRequest& request) {
   auto recording = std::make_unique<MergedRecording>(find_sensors(request), request.options);
   if (!request.detections.empty()) {
-    DetectionFile detections(request.detections, ClassNames(request.classes));
+    const Camera& camera = recording->rig().cameras[0].model;
+    DetectionFile detections(request.detections, request.classes,
+                             {camera.width(), camera.height()});
     require_match(detections, request);
     recording->use(std::move(detections));
   }

@@ -29,12 +29,20 @@ Eigen::AlignedBox2d footprint(const Vec2& centre, const Vec2& half, double range
   return bounds;
 }
 
+bool mask_holds(const Detection& detection, const Vec2& pixel) {
+  const double x = (pixel.x() - detection.x1) / (detection.x2 - detection.x1);
+  const double y = (pixel.y() - detection.y1) / (detection.y2 - detection.y1);
+  const cv::Mat1b& mask = detection.mask;
+  return x >= 0 && x < 1 && y >= 0 && y < 1 &&
+         mask(static_cast<int>(y * mask.rows), static_cast<int>(x * mask.cols)) != 0;
+}
+
 }  // namespace
 
-BoxSamples sample_box(const Detection& box, const Sight& sight) {
+BoxSamples sample_box(const PixelBox& box, const Detection& detection, const Sight& sight) {
   const DepthImage& image = sight.depth();
-  const Vec2 centre(0.5 * (box.x1 + box.x2), 0.5 * (box.y1 + box.y2));
-  const Vec2 half(0.5 * (box.x2 - box.x1), 0.5 * (box.y2 - box.y1));
+  const Vec2 centre = box.center();
+  const Vec2 half = 0.5 * box.sizes();
   const Eigen::AlignedBox2d whole(Vec2::Zero(), Vec2(image.depth.cols - 1, image.depth.rows - 1));
   const Eigen::AlignedBox2d far = footprint(centre, half, kFar, sight);
   const Eigen::AlignedBox2d region =
@@ -57,6 +65,9 @@ BoxSamples sample_box(const Detection& box, const Sight& sight) {
       if (valid) {
         cell.point = point;
         cell.sigma = image.sigma(y, x);
+        cell.on_mask =
+            !detection.mask.empty() && pixel && cell.offset() <= 1 && mask_holds(detection, *pixel);
+        samples.has_mask |= cell.on_mask;
       }
     }
   }

@@ -1,28 +1,14 @@
 #include "objects/bpda_mapper.h"
 
-#include <ankerl/unordered_dense.h>
-
 #include <algorithm>
 
-#include "objects/joint_association.h"
+#include "objects/back_end.h"
 #include "objects/sight.h"
 
 namespace sigmaslam {
 namespace {
 
-// The Chinese-restaurant prior: an object draws an observation in proportion to its count, and
-// "new or clutter" in proportion to the concentration, spread over a room.
-constexpr int kMaxCount = 20;
-constexpr double kConcentration = 0.5;
-constexpr double kRoomVolume = 40;        // m^3
-constexpr double kLeastExistence = 0.05;  // lets a dormant object come back
-
-constexpr double kMinOdds = 1e-3;
-constexpr std::size_t kMaxCandidates = 5;
-constexpr double kMinChosenProbability = 0.3;
 constexpr double kMinListedProbability = 1e-3;
-constexpr double kBaseReach = 0.9;  // m
-constexpr double kMaxReach = 20;    // m
 
 constexpr double kPriorOutlierRate = 0.08;
 constexpr double kPriorMatches = 20;
@@ -34,177 +20,124 @@ constexpr int kMinClasses = 3;
 
 constexpr Stamp kTentativeLifetime = 20 * kSecond;
 
-/// No object beyond this distance could pass the gate.
-double reach_of(const Observation& observation, const Fix& fix, const SensorModel& sensor) {
-  const double variance =
-      sensor.noise.scale * fix.covariance.trace() + observation.pose_covariance.trace();
-  const double radius = observation.surface ? observation.surface->radius : 0;
-  return std::min(kBaseReach + 2 * radius + 4 * std::sqrt(variance), kMaxReach);
-}
-
-double prior_odds(const Landmark& landmark) {
-  return std::max(landmark.existence.probability(), kLeastExistence) *
-         std::min(landmark.observations, kMaxCount) * kRoomVolume / kConcentration;
-}
-
 }  // namespace
 
 BpdaMapper::BpdaMapper(const ObjectOptions& options)
-    : min_observations_(options.min_observations),
+    : options_(options),
+      matcher_(options),
       outlier_rate_(kPriorOutlierRate),
       matches_(kPriorMatches) {
   learn();
 }
 
 std::vector<Association> BpdaMapper::update(const ObservationFrame& frame) {
-  merge_duplicates();  // not at the end, so that the ids that we give are still there after it
+  // Not at the end, so that the ids that we give are still there after it.
+  merge_duplicates();
+  reidentify();
 
-  std::vector<Item> items;
-  items.reserve(frame.observations.size());
-  for (const Observation& observation : frame.observations) {
-    labels_.insert(observation.class_name);
-    items.push_back(gate(observation, frame));
+  for (const Observation& observation : frame.observations) labels_.insert(observation.class_name);
+  const std::vector<ObjectMatch> matches = matcher_.match(frame, tracks_, sensor_);
+  // One frame speaks for each keyframe: the next ones would repeat its errors.
+  if (options_.couple &&
+      std::exchange(constrained_, frame.anchor.keyframe) != frame.anchor.keyframe) {
+    std::ranges::copy(constrain_keyframes(matches, frame), std::back_inserter(constraints_));
   }
-  weigh(items);
-  choose(items);
 
   std::vector<Association> associations;
-  associations.reserve(items.size());
-  for (const Item& item : items) associations.push_back(apply(item, frame));
-  for (const Item& item : items) note_neighbours(item, frame.stamp);
+  associations.reserve(matches.size());
+  for (const ObjectMatch& match : matches) associations.push_back(apply(match, frame));
+  for (const ObjectMatch& match : matches) note_neighbours(match, frame.stamp);
   count_misses(frame);
   learn();
   return associations;
 }
 
-BpdaMapper::Item BpdaMapper::gate(const Observation& observation,
-                                  const ObservationFrame& frame) const {
-  Item item{&observation, fix_of(observation, frame)};
-  const double reach = reach_of(observation, item.fix, sensor_);
-  index_.for_each_within(item.fix.position, reach, [&](Track* track) {
-    const auto [inlier, outlier] = track->explain(observation, item.fix, sensor_);
-    const double odds = prior_odds(track->landmark()) * (inlier + outlier);
-    if (!(odds > kMinOdds)) return;
-    const auto place =
-        std::ranges::upper_bound(item.candidates, odds, std::greater(), &Candidate::odds);
-    item.candidates.insert(place, {track, odds, inlier / (inlier + outlier)});
-    if (item.candidates.size() > kMaxCandidates) item.candidates.pop_back();
-  });
-  return item;
-}
-
-void BpdaMapper::weigh(std::vector<Item>& items) {
-  ankerl::unordered_dense::map<ObjectId, int> numbers;
-  std::vector<Pairing> pairings;
-  for (int i = 0; i < std::ssize(items); ++i) {
-    for (const Candidate& candidate : items[i].candidates) {
-      const auto entry = numbers.try_emplace(candidate.track->landmark().id, numbers.size()).first;
-      pairings.push_back({i, entry->second, candidate.odds});
-    }
-  }
-  weigh_jointly(pairings);
-  auto pairing = pairings.begin();
-  for (Item& item : items) {
-    for (Candidate& candidate : item.candidates) candidate.probability = pairing++->probability;
-    std::ranges::sort(item.candidates, std::greater(), &Candidate::probability);
-  }
-}
-
-/// One to one, the surest pairs first.
-void BpdaMapper::choose(std::vector<Item>& items) {
-  std::vector<std::pair<Item*, const Candidate*>> pairs;
-  for (Item& item : items) {
-    for (const Candidate& candidate : item.candidates) {
-      if (candidate.probability > kMinChosenProbability) pairs.emplace_back(&item, &candidate);
-    }
-  }
-  std::ranges::stable_sort(pairs, std::greater(),
-                           [](const auto& pair) { return pair.second->probability; });
-  ankerl::unordered_dense::set<ObjectId> taken;
-  for (const auto& [item, candidate] : pairs) {
-    if (item->chosen == nullptr && taken.insert(candidate->track->landmark().id).second) {
-      item->chosen = candidate;
-    }
-  }
-}
-
-Association BpdaMapper::apply(const Item& item, const ObservationFrame& frame) {
-  Association association;
-  double known = 0;  // the probability that it is of some object in the map
-  for (const Candidate& candidate : item.candidates) {
-    known += candidate.probability;
+Association BpdaMapper::apply(const ObjectMatch& match, const ObservationFrame& frame) {
+  Association association{.is_new = match.is_new};
+  for (const ObjectMatch::Candidate& candidate : match.candidates) {
     if (candidate.probability < kMinListedProbability) continue;
-    association.candidates.push_back({candidate.track->landmark().id, candidate.probability});
+    association.candidates.push_back({candidate.id(), candidate.probability});
   }
-
-  if (item.chosen != nullptr) {
-    association.id = item.chosen->track->landmark().id;
-    observe(item, frame, item.chosen->inlier_share * item.chosen->probability / known);
-  } else if (1 - known > kMinChosenProbability) {
-    const ObjectId id = next_id_++;
-    Track& track =
-        tracks_.try_emplace(id, id, *item.observation, item.fix, frame, sensor_).first->second;
-    index_.insert(&track, track.place());
-    tentative_.insert(id);
-    for (const Candidate& candidate : item.candidates) {
-      track.seen_with(candidate.track->landmark().id);
-      suspects_.emplace_back(candidate.track->landmark().id, id);
-    }
-    review(track);
-    association.id = id;
-    association.is_new = true;
+  if (match.chosen != nullptr) {
+    association.id = match.chosen->id();
+    observe(match, frame, association);
+  } else if (match.is_new) {
+    association.id = found(match, frame);
   }
   return association;
 }
 
-void BpdaMapper::observe(const Item& item, const ObservationFrame& frame, double weight) {
-  Track& track = *item.chosen->track;
-  const bool is_inlier = weight > 0.5;
-  if (is_inlier) view_bias_.add(track.filter().innovation(item.fix, sensor_.noise), weight);
-  matches_ = std::min(matches_ + 1, kMaxMatches);
-  outlier_rate_ += (1 - item.chosen->inlier_share - outlier_rate_) / matches_;
-
-  const Vec3 before = track.place();
-  const bool restarted = track.observe(*item.observation, item.fix, frame, sensor_, weight);
-  index_.move(&track, before, track.place());
+ObjectId BpdaMapper::found(const ObjectMatch& match, const ObservationFrame& frame) {
+  const ObjectId id = next_id_++;
+  Track& track = tracks_.add({id, *match.observation, match.fix, frame, sensor_});
+  matcher_.appearance().learn(match.look, match.observation->class_name, 1, track.looks());
+  tentative_.insert(id);
+  for (const ObjectMatch::Candidate& candidate : match.candidates) {
+    track.seen_with(candidate.id());
+    suspects_.emplace_back(candidate.id(), id);
+  }
   review(track);
+  return id;
+}
 
-  if (restarted) noise_.forget(track.landmark().id);
-  if (is_inlier || outlier_rate_ > kMaxOutlierRate) noise_.add(track.landmark().id, item.fix);
+void BpdaMapper::observe(const ObjectMatch& match, const ObservationFrame& frame,
+                         const Association& association) {
+  const ObjectMatch::Candidate& chosen = *match.chosen;
+  Track& track = *chosen.track;
+  const double weight = chosen.inlier_share() * chosen.probability / match.known();
+  const bool is_inlier = weight > 0.5;
+  if (is_inlier) view_bias_.add(track.filter().innovation(match.fix, sensor_.noise), weight);
+  matches_ = std::min(matches_ + 1, kMaxMatches);
+  outlier_rate_ += (1 - chosen.inlier_share() - outlier_rate_) / matches_;
+
+  tracks_.change(track, [&] {
+    if (track.observe(*match.observation, match.fix, frame, sensor_, weight, association)) {
+      noise_.forget(chosen.id());
+    }
+  });
+  matcher_.appearance().learn(match.look, match.observation->class_name, chosen.probability,
+                              track.looks());
+  review(track);
+  if (is_inlier || outlier_rate_ > kMaxOutlierRate) noise_.add(chosen.id(), match.fix);
 }
 
 /// Objects that could explain one observation are either neighbours or duplicates.
-void BpdaMapper::note_neighbours(const Item& item, Stamp stamp) {
-  if (item.chosen == nullptr) return;
-  const ObjectId id = item.chosen->track->landmark().id;
-  for (const Candidate& other : item.candidates) {
-    const Landmark& landmark = other.track->landmark();
+void BpdaMapper::note_neighbours(const ObjectMatch& match, Stamp stamp) {
+  if (match.chosen == nullptr) return;
+  const ObjectId id = match.chosen->id();
+  for (const ObjectMatch::Candidate& other : match.candidates) {
+    const ObjectLandmark& landmark = other.track->landmark();
     if (landmark.id == id) continue;
     if (landmark.last_stamp == stamp) {
-      (landmark.id > id ? other.track : item.chosen->track)->seen_with(std::min(id, landmark.id));
+      (landmark.id > id ? other.track : match.chosen->track)->seen_with(std::min(id, landmark.id));
     }
     suspects_.emplace_back(std::minmax(id, landmark.id));
   }
 }
 
 void BpdaMapper::review(Track& track) {
-  track.review(min_observations_);
+  const bool was_confirmed = track.is_confirmed();
+  track.review(options_.min_observations);
   if (track.was_ever_confirmed()) tentative_.erase(track.landmark().id);
+  if (options_.reidentify) reidentification_.note(track, was_confirmed);
 }
 
 void BpdaMapper::count_misses(const ObservationFrame& frame) {
   const auto miss = [&](Track* track) {
     if (track->landmark().last_stamp == frame.stamp) return;
     track->miss(frame);
-    track->review(min_observations_);
+    // A miss confirms nothing, and the tentative ones are being walked through.
+    if (track->was_ever_confirmed()) review(*track);
   };
-  if (frame.sight != nullptr) index_.for_each_within(*frame.camera, frame.sight->max_depth(), miss);
+  if (frame.sight != nullptr) {
+    tracks_.for_each_within(*frame.camera, frame.sight->max_depth(), miss);
+  }
 
   for (auto id = tentative_.begin(); id != tentative_.end();) {
-    Track& track = tracks_.at(*id++);
+    Track& track = *tracks_.find(*id++);
     // With no word of what was in view, only what has yet to prove itself is marked down.
     if (frame.sight == nullptr) miss(&track);
-    if (track.landmark().existence.probability() < kLeastExistence ||
+    if (track.landmark().existence.probability() < Matcher::kLeastExistence ||
         frame.stamp - track.landmark().last_stamp > kTentativeLifetime) {
       remove(track);
     }
@@ -213,26 +146,30 @@ void BpdaMapper::count_misses(const ObservationFrame& frame) {
 
 void BpdaMapper::merge_duplicates() {
   for (const auto& [older_id, newer_id] : suspects_) {
-    const auto older = tracks_.find(older_id);
-    const auto newer = tracks_.find(newer_id);
-    if (older == tracks_.end() || newer == tracks_.end()) continue;
-    Track& kept = older->second;
-    if (!newer->second.is_duplicate_of(kept, sensor_)) continue;
-    const Vec3 before = kept.place();
-    kept.absorb(newer->second);
-    index_.move(&kept, before, kept.place());
-    review(kept);
-    remove(newer->second);
+    Track* older = tracks_.find(older_id);
+    Track* newer = tracks_.find(newer_id);
+    if (older == nullptr || newer == nullptr || !newer->is_duplicate_of(*older, sensor_)) continue;
+    tracks_.change(*older, [&] { older->absorb(*newer); });
+    review(*older);
+    remove(*newer);
   }
   suspects_.clear();
 }
 
-void BpdaMapper::remove(Track& track) {
-  const ObjectId id = track.landmark().id;
-  index_.erase(&track, track.place());
-  noise_.forget(id);
-  tentative_.erase(id);
-  tracks_.erase(id);
+void BpdaMapper::reidentify() {
+  while (const auto pair = reidentification_.next(tracks_)) succeed(*pair->gone, *pair->found);
+}
+
+void BpdaMapper::succeed(Track& gone, Track& found) {
+  Track heir = remove(found);
+  heir.succeed(remove(gone));
+  tracks_.add(std::move(heir));
+}
+
+Track BpdaMapper::remove(Track& track) {
+  noise_.forget(track.landmark().id);
+  tentative_.erase(track.landmark().id);
+  return tracks_.take(track);
 }
 
 void BpdaMapper::learn() {
@@ -243,28 +180,82 @@ void BpdaMapper::learn() {
 }
 
 void BpdaMapper::move_anchors(const KeyframePoses& poses) {
+  if (poses.empty()) return;
   std::vector<const Track*> moved;
   for (auto& [id, track] : tracks_) {
-    const Vec3 before = track.place();
-    if (!track.follow_anchor(poses)) continue;
-    index_.move(&track, before, track.place());
-    noise_.forget(id);
-    moved.push_back(&track);
-  }
-  for (const Track* track : moved) {
-    const ObjectId id = track->landmark().id;
-    index_.for_each_within(track->place(), kBaseReach, [&](const Track* other) {
-      if (other != track) suspects_.emplace_back(std::minmax(id, other->landmark().id));
+    tracks_.change(track, [&] {
+      if (track.follow_anchor(poses)) moved.push_back(&track);
     });
   }
+  if (options_.refine) std::ranges::copy(refine_objects(tracks_), std::back_inserter(moved));
+  for (const Track* track : moved) suspect_neighbours(*track);
+  if (options_.refine) undo_drift();
   merge_duplicates();
+}
+
+void BpdaMapper::suspect_neighbours(const Track& track) {
+  const ObjectId id = track.landmark().id;
+  noise_.forget(id);
+  tracks_.for_each_within(track.place(), Matcher::kBaseReach, [&](const Track* other) {
+    if (other != &track) suspects_.emplace_back(std::minmax(id, other->landmark().id));
+  });
+}
+
+/// Under drift an id may have gone over to the neighbour. So each track that seemed to move parts
+/// into what it was and what it became, and the latter merges with whatever now lies in its place.
+void BpdaMapper::undo_drift() {
+  std::vector<Track> formers;
+  for (auto& [id, track] : tracks_) {
+    if (std::optional<Track> former = track.take_former()) formers.push_back(*std::move(former));
+  }
+  std::vector<std::pair<ObjectId, ObjectId>> parted;
+  for (Track& former : formers) {
+    const auto [old_id, new_id] = parted.emplace_back(former.landmark().id, next_id_++);
+    Track later = remove(*tracks_.find(old_id));
+    later.rename(new_id, sensor_.run);
+    suspect_neighbours(tracks_.add(std::move(former)));
+    suspect_neighbours(tracks_.add(std::move(later)));
+  }
+  merge_duplicates();
+  for (const auto& [old_id, new_id] : parted) {
+    Track* former = tracks_.find(old_id);
+    Track* later = tracks_.find(new_id);
+    // With nothing in its new place, and nothing seen in its old one, it did move.
+    if (former != nullptr && later != nullptr &&
+        former->landmark().last_stamp <= later->still_since()) {
+      succeed(*former, *later);
+    }
+  }
 }
 
 std::vector<MapObject> BpdaMapper::objects() const {
   std::vector<MapObject> objects;
-  objects.reserve(tracks_.size());
   for (const auto& [id, track] : tracks_) objects.push_back(track.describe(sensor_));
   return objects;
+}
+
+StoredObjects BpdaMapper::store() const {
+  StoredObjects stored{.next_id = next_id_};
+  for (const auto& [id, track] : tracks_) {
+    if (track.was_ever_confirmed()) stored.objects.push_back(track.store(sensor_));
+  }
+  return stored;
+}
+
+void BpdaMapper::load(StoredObjects stored, RunId run) {
+  for (const auto& [id, track] : tracks_) noise_.forget(id);
+  tracks_.clear();
+  tentative_.clear();
+  suspects_.clear();
+  reidentification_ = {};
+  next_id_ = stored.next_id;
+  sensor_.run = run;
+  for (StoredObject& object : stored.objects) {
+    const ObjectLandmark& landmark = object.landmark;
+    matcher_.appearance().recall(landmark.classes.likeliest(), landmark.looks);
+    const Track& track = tracks_.add(Track(std::move(object)));
+    if (options_.reidentify) reidentification_.note(track, track.is_confirmed());
+  }
 }
 
 }  // namespace sigmaslam

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <map>
 #include <set>
 #include <string>
 #include <utility>
 
 #include "objects/mapper.h"
+#include "objects/matcher.h"
 #include "objects/noise_learner.h"
-#include "objects/point_index.h"
-#include "objects/track.h"
+#include "objects/reidentification.h"
 
 namespace sigmaslam {
 
@@ -21,41 +20,38 @@ class BpdaMapper final : public Mapper {
   std::vector<Association> update(const ObservationFrame& frame) override;
   void move_anchors(const KeyframePoses& poses) override;
   [[nodiscard]] std::vector<MapObject> objects() const override;
+  std::vector<Constraint> take_constraints() override { return std::exchange(constraints_, {}); }
+  [[nodiscard]] StoredObjects store() const override;
+  void load(StoredObjects stored, RunId run) override;
+
+  [[nodiscard]] Matcher& matcher() { return matcher_; }
 
  private:
-  struct Candidate {
-    Track* track = nullptr;
-    double odds = 0;
-    double inlier_share = 0;  // of the odds
-    double probability = 0;
-  };
-
-  /// One observation on its way through an update.
-  struct Item {
-    const Observation* observation = nullptr;
-    Fix fix;
-    std::vector<Candidate> candidates;  // likeliest first
-    const Candidate* chosen = nullptr;
-  };
-
-  [[nodiscard]] Item gate(const Observation& observation, const ObservationFrame& frame) const;
-  static void weigh(std::vector<Item>& items);
-  static void choose(std::vector<Item>& items);
-  Association apply(const Item& item, const ObservationFrame& frame);
-  void observe(const Item& item, const ObservationFrame& frame, double weight);
-  void note_neighbours(const Item& item, Stamp stamp);
+  Association apply(const ObjectMatch& match, const ObservationFrame& frame);
+  void observe(const ObjectMatch& match, const ObservationFrame& frame,
+               const Association& association);
+  ObjectId found(const ObjectMatch& match, const ObservationFrame& frame);
+  void note_neighbours(const ObjectMatch& match, Stamp stamp);
   void review(Track& track);
   void count_misses(const ObservationFrame& frame);
   void merge_duplicates();
-  void remove(Track& track);
+  void suspect_neighbours(const Track& track);
+  void undo_drift();
+  void reidentify();
+  void succeed(Track& gone, Track& found);
+  Track remove(Track& track);
   void learn();
 
-  int min_observations_;
-  std::map<ObjectId, Track> tracks_;
-  PointIndex<Track*> index_;
+  ObjectOptions options_;
+  TrackTable tracks_;
+  Matcher matcher_;
+  Reidentification reidentification_;
   std::set<ObjectId> tentative_;                         // never confirmed
   std::vector<std::pair<ObjectId, ObjectId>> suspects_;  // maybe duplicates; the older first
   ObjectId next_id_ = 0;
+
+  std::vector<Constraint> constraints_;
+  std::optional<KeyframeId> constrained_;  // the last keyframe that was
 
   NoiseLearner noise_;
   ViewBias view_bias_;

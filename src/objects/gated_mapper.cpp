@@ -13,7 +13,7 @@ constexpr Stamp kRepeatTime = 150 * kMillisecond;
 constexpr double kRepeatTravel = 0.08;  // m
 
 /// Equation 14.
-bool repeats_last_view(const Landmark& landmark, const ObservationFrame& frame) {
+bool repeats_last_view(const ObjectLandmark& landmark, const ObservationFrame& frame) {
   return frame.camera && landmark.last_camera && frame.stamp - landmark.last_stamp < kRepeatTime &&
          (*frame.camera - *landmark.last_camera).norm() < kRepeatTravel;
 }
@@ -44,11 +44,14 @@ std::vector<Association> GatedMapper::update(const ObservationFrame& frame) {
     if (matches[i]) {
       fuse(observation, frame, tracks_[*matches[i]]);
     } else {
-      tracks_.push_back({{next_id_++, frame.anchor}, observation.position, observation.covariance});
+      tracks_.push_back({ObjectLandmark::found(next_id_++, run_, observation, frame.anchor),
+                         observation.position, observation.covariance});
     }
-    Landmark& landmark = (matches[i] ? tracks_[*matches[i]] : tracks_.back()).landmark;
+    ObjectLandmark& landmark = (matches[i] ? tracks_[*matches[i]] : tracks_.back()).landmark;
     landmark.count(observation, frame);
-    if (observation.surface) landmark.shape.add(*observation.surface);
+    if (observation.surface) {
+      landmark.shape.add(Glimpse::of(*observation.surface, frame.anchor, frame.stamp));
+    }
     associations.push_back({.id = landmark.id, .is_new = !matches[i]});
     if (matches[i]) associations.back().candidates = {{landmark.id, 1}};
   }
@@ -70,17 +73,44 @@ void GatedMapper::move_anchors(const KeyframePoses& poses) {
   }
 }
 
+MapObject GatedMapper::describe(const Track& track) const {
+  const Shape& shape = track.landmark.shape;
+  MapObject object = track.landmark.describe(shape.empty() ? OrientedBox{} : shape.fit().box);
+  object.position = track.mean;
+  object.covariance = track.covariance;
+  object.confirmed = is_confirmed(track);
+  return object;
+}
+
 std::vector<MapObject> GatedMapper::objects() const {
   std::vector<MapObject> objects;
-  for (const Track& track : tracks_) {
-    const Shape& shape = track.landmark.shape;
-    MapObject object = track.landmark.describe(shape.empty() ? OrientedBox{} : shape.fit().box);
-    object.position = track.mean;
-    object.covariance = track.covariance;
-    object.confirmed = is_confirmed(track);
-    objects.push_back(std::move(object));
-  }
+  objects.reserve(tracks_.size());
+  for (const Track& track : tracks_) objects.push_back(describe(track));
   return objects;
+}
+
+StoredObjects GatedMapper::store() const {
+  StoredObjects stored{.next_id = next_id_};
+  for (const Track& track : tracks_) {
+    if (!is_confirmed(track)) continue;
+    ObjectLandmark& landmark =
+        stored.objects.emplace_back(track.landmark, describe(track)).landmark;
+    landmark.shape.hang_on(landmark.anchor);
+    // The covariance already holds all runs, so it is one piece.
+    if (landmark.last_stamp == kLongAgo) continue;
+    landmark.provenance.evidence = {
+        {run_, landmark.observations, landmark.to_anchor(track.covariance)}};
+  }
+  return stored;
+}
+
+void GatedMapper::load(StoredObjects stored, RunId run) {
+  tracks_.clear();
+  for (auto& [landmark, estimate] : stored.objects) {
+    tracks_.push_back({std::move(landmark), estimate.position, estimate.covariance});
+  }
+  next_id_ = stored.next_id;
+  run_ = run;
 }
 
 bool GatedMapper::is_confirmed(const Track& track) const {

@@ -14,14 +14,17 @@ class GatedMapper final : public Mapper {
   std::vector<Association> update(const ObservationFrame& frame) override;
   void move_anchors(const KeyframePoses& poses) override;
   [[nodiscard]] std::vector<MapObject> objects() const override;
+  [[nodiscard]] StoredObjects store() const override;
+  void load(StoredObjects stored, RunId run) override;
 
  private:
   struct Track {
-    Landmark landmark;
+    ObjectLandmark landmark;
     Vec3 mean;
     Mat3 covariance;
   };
 
+  [[nodiscard]] MapObject describe(const Track& track) const;
   [[nodiscard]] bool is_confirmed(const Track& track) const;
   [[nodiscard]] double cost(const Observation& observation, const Track& track) const;
   void fuse(const Observation& observation, const ObservationFrame& frame, Track& track) const;
@@ -32,6 +35,7 @@ class GatedMapper final : public Mapper {
   bool correlated_;
   std::vector<Track> tracks_;
   ObjectId next_id_ = 0;
+  RunId run_ = kUnnamedRun;
 };
 
 }  // namespace sigmaslam

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
+#include <opencv2/core/mat.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "data/detection.h"
 #include "data/estimate.h"
 
 namespace sigmaslam {
@@ -15,6 +18,8 @@ class Sight;
 
 /// What one detection shows of its object's shape.
 struct Surface {
+  static constexpr std::size_t kMaxPoints = 160;
+
   /// The plane through the camera and one side of the box.
   struct Side {
     Vec3 inward = Vec3::Zero();
@@ -50,6 +55,22 @@ struct Surface {
   }
 };
 
+/// What a detection looks like, as a vector of unit length; empty if that is not known.
+struct LookVector {
+  enum class Kind { kPicture, kEmbedding };
+
+  Kind kind = Kind::kPicture;
+  Eigen::ArrayXf values;
+};
+
+/// A small picture of an object.
+struct Thumbnail {
+  static constexpr int kSide = 64;  // px, at most
+
+  cv::Mat3b picture;  // RGB
+  float quality = 0;  // greater for a larger, surer and more complete view
+};
+
 /// A detection placed in the world (equation 1).
 struct Observation {
   Vec3 position = Vec3::Zero();  // a point on the visible surface
@@ -58,6 +79,10 @@ struct Observation {
   double score = 1;
   Mat3 pose_covariance = Mat3::Zero();  // what the camera's pose adds; nearby frames share it
   std::optional<Surface> surface;
+  std::map<std::string, double> class_scores;  // may be empty
+  LookVector look;
+  Thumbnail thumbnail;
+  std::size_t detection = 0;  // its place among the frame's detections
 };
 
 /// The keyframe that an object hangs on.
@@ -86,6 +111,13 @@ struct Association {
   std::optional<ObjectId> id;
   bool is_new = false;
   std::vector<Candidate> candidates;  // likeliest first; what is left of 1 is "new or clutter"
+};
+
+/// A frame's detections, and what became of each.
+struct FrameAssociations {
+  Stamp stamp = 0;
+  std::vector<Detection> detections;
+  std::vector<Association> associations;
 };
 
 }  // namespace sigmaslam

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "io/detection_file.h"
 #include "io/text.h"
+#include "objects/look.h"
 
 namespace sigmaslam {
 namespace {
@@ -43,19 +45,45 @@ Mat<Count, 1> numbers(const Json& parent, const char* name) {
   return values;
 }
 
-Observation parse_observation(const Json& json) {
+/// An observation as it is written, before its values are checked.
+struct Entry {
+  Observation observation;
+  std::vector<float> embedding;
+};
+
+bool has(const Json& parent, const char* name) {
+  return parent.contains(name) && !parent[name].is_null();
+}
+
+Entry parse_entry(const Json& json) {
   const Json& label = field(json, "class");
   const std::string name(label.is_string() ? trim(label.get_ref<const std::string&>()) : "");
   if (name.empty()) throw InputError("'class' must be a name in quotes");
-  return {.position = numbers<3>(json, "position"),
-          .covariance = numbers<9>(json, "covariance").reshaped(3, 3),
-          .class_name = name,
-          .score = json.contains("score") ? number(json["score"], "score") : 1};
+  Entry entry{{.position = numbers<3>(json, "position"),
+               .covariance = numbers<9>(json, "covariance").reshaped(3, 3),
+               .class_name = name,
+               .score = json.contains("score") ? number(json["score"], "score") : 1}};
+  if (has(json, "class_scores")) {
+    if (!json["class_scores"].is_object()) {
+      throw InputError("'class_scores' must give a number for each class's name");
+    }
+    for (const auto& [other, score] : json["class_scores"].items()) {
+      entry.observation.class_scores[std::string(trim(other))] = number(score, "class_scores");
+    }
+  }
+  if (has(json, "embedding")) {
+    if (!json["embedding"].is_array()) throw InputError("'embedding' must be a list of numbers");
+    for (const Json& value : json["embedding"]) {
+      entry.embedding.push_back(static_cast<float>(number(value, "embedding")));
+    }
+  }
+  return entry;
 }
 
 bool is_place(const Vec3& point) { return (point.array().abs() <= kMaxCoordinate).all(); }
 
-std::optional<std::string_view> fault_of(const Observation& observation) {
+std::optional<std::string> fault_of(const Entry& entry) {
+  const Observation& observation = entry.observation;
   const Mat3& covariance = observation.covariance;
   if (!is_place(observation.position)) return "its position is not finite, or is beyond 1e8 m";
   if (!(observation.score >= 0 && observation.score <= 1))
@@ -70,11 +98,11 @@ std::optional<std::string_view> fault_of(const Observation& observation) {
   if ((covariance - least * Mat3::Identity()).llt().info() != Eigen::Success) {
     return "its covariance is not positive definite";
   }
-  return std::nullopt;
+  return extras_fault(observation.class_scores, entry.embedding);
 }
 
-/// With every observation, good or bad.
-ObservationLine parse_line(std::string_view text) {
+/// The observations, good or bad, go to `entries`.
+ObservationLine parse_line(std::string_view text, std::vector<Entry>& entries) {
   const Json json = Json::parse(text);
   if (!json.is_object()) throw InputError("each line must be one JSON object");
   ObservationLine line{.seconds = number(field(json, "t"), "t")};
@@ -82,7 +110,7 @@ ObservationLine parse_line(std::string_view text) {
     throw InputError("'t' must be in seconds, and at most 4e9");
   }
   line.frame.stamp = from_seconds(line.seconds);
-  if (json.contains("camera") && !json["camera"].is_null()) {
+  if (has(json, "camera")) {
     line.frame.camera = numbers<3>(json, "camera");
     if (!is_place(*line.frame.camera))
       throw InputError("'camera' is not finite, or is beyond 1e8 m");
@@ -92,8 +120,7 @@ ObservationLine parse_line(std::string_view text) {
   if (observations.size() > kMaxObservations) {
     throw InputError(fmt::format("a frame may hold at most {} observations", kMaxObservations));
   }
-  for (const Json& entry : observations)
-    line.frame.observations.push_back(parse_observation(entry));
+  for (const Json& entry : observations) entries.push_back(parse_entry(entry));
   return line;
 }
 
@@ -145,8 +172,10 @@ std::optional<ObservationLine> ObservationReader::next() {
                      skips_.tallies().begin()->second.first);
   }
   ObservationLine line;
+  std::vector<Entry> entries;
   try {
-    line = parse_line(text);
+    line = parse_line(text, entries);
+    for (const Entry& entry : entries) embedding_length_.require(entry.embedding);
   } catch (const Json::exception& fault) {
     const std::string_view what = fault.what();  // "[code] parse error at line 1, column 9: cause"
     throw error(fmt::format("is not a whole JSON value (write null for NaN): {}",
@@ -160,14 +189,16 @@ std::optional<ObservationLine> ObservationReader::next() {
   }
   last_stamp_ = line.frame.stamp;
 
-  for (Observation& observation : std::exchange(line.frame.observations, {})) {
-    const std::optional<std::string_view> fault = fault_of(observation);
+  for (Entry& entry : entries) {
+    const std::optional<std::string> fault = fault_of(entry);
     line.kept.push_back(!fault);
     if (fault) {
       const std::string cause = fmt::format("observation {}: {}", line.kept.size(), *fault);
       skips_.add("observations", error(cause).what());
       continue;
     }
+    Observation& observation = entry.observation;
+    observation.look = look_of_embedding(entry.embedding);
     observation.covariance = observation.covariance.selfadjointView<Eigen::Lower>();
     line.frame.observations.push_back(std::move(observation));
     kept_any_ = true;

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/skips.h"
 #include "data/map_object.h"
+#include "io/detection_file.h"
 #include "objects/observation.h"
 
 namespace sigmaslam {
@@ -41,6 +42,7 @@ class ObservationReader {
   std::size_t offset_ = 0;
   std::size_t line_ = 0;
   std::optional<Stamp> last_stamp_;
+  EmbeddingLength embedding_length_;
   bool kept_any_ = false;
   Skips skips_;
 };

@@ -26,6 +26,7 @@ constexpr double kRingStart = 1.1;         // boxes are often a little too tight
 constexpr double kMostShare = 0.85;
 constexpr double kMaxSlope = 4;  // of a connected surface against the image plane
 constexpr double kSpillWeight = 3;
+constexpr double kMinMaskShare = 0.2;  // a smaller piece is what the mask's edge has caught
 
 constexpr double kSideWidth = 0.08;    // of a cell's offset
 constexpr double kOccluderGap = 0.05;  // of the depth; more than the floor before an object comes
@@ -149,6 +150,18 @@ Cells likeliest_piece(const BoxSamples& samples, const Cells& inside, const Cell
   return best;
 }
 
+/// Something in front may part an object, so a mask can hold several pieces of it.
+Cells large_pieces(const BoxSamples& samples, const Cells& masked) {
+  Cells kept;
+  for (Cells left = masked; !left.empty();) {
+    const Cells piece = likeliest_piece(samples, left, {});
+    if (!kept.empty() && piece.size() < kMinMaskShare * masked.size()) break;
+    kept.insert(kept.end(), piece.begin(), piece.end());
+    std::erase_if(left, [&](const Cell* cell) { return std::ranges::count(piece, cell) > 0; });
+  }
+  return kept;
+}
+
 /// Left, top, right and bottom: whether something nearer than the object stands at that side.
 std::array<bool, 4> hidden_sides(const BoxSamples& samples, const Cells& piece) {
   const Cell& nearest =
@@ -171,8 +184,11 @@ Segment segment_object(const BoxSamples& samples,
   Cells ring;
   Cells inside;
   for (const Cell& cell : samples.cells) {
-    if (cell.valid() && cell.offset() <= BoxSamples::kRing) {
-      (cell.offset() <= 1 ? inside : ring).push_back(&cell);
+    if (!cell.valid() || cell.offset() > BoxSamples::kRing) continue;
+    if (cell.offset() > 1) {
+      ring.push_back(&cell);
+    } else if (cell.on_mask == samples.has_mask) {
+      inside.push_back(&cell);
     }
   }
   const auto most = static_cast<std::ptrdiff_t>(kMostShare * inside.size());
@@ -193,10 +209,16 @@ Segment segment_object(const BoxSamples& samples,
     segment.planes.emplace_back(plane->normal());
     erase_unless_most([&](const Cell* cell) { return lies_on(*plane, *cell); });
   }
-  erase_unless_most([&](const Cell* cell) { return is_claimed(cell->point); });
+  if (!samples.has_mask) {
+    erase_unless_most([&](const Cell* cell) { return is_claimed(cell->point); });
+  }
 
-  const Cells piece = likeliest_piece(samples, inside, ring);
-  for (const Cell* cell : piece) segment.points.push_back(cell->point);
+  const Cells piece =
+      samples.has_mask ? large_pieces(samples, inside) : likeliest_piece(samples, inside, ring);
+  for (const Cell* cell : piece) {
+    segment.points.push_back(cell->point);
+    segment.places.push_back(cell->place);
+  }
   segment.hidden = hidden_sides(samples, piece);
   if (const auto face = largest_plane(piece, 0)) segment.planes.emplace_back(face->normal());
   return segment;

@@ -34,6 +34,8 @@ constexpr int kFixesToMove = 4;
 constexpr int kDisplacementsToMove = 3;
 constexpr double kVacatedShare = 0.6;
 constexpr double kOccupiedShare = 0.3;
+constexpr double kDriftSigmas = 4;
+constexpr double kLoopShift = 0.05;  // m
 
 constexpr double kMissedUnseen = -0.25;  // log-odds, for a frame whose view is not known
 constexpr double kConfirmAbove = 0.9;
@@ -67,6 +69,17 @@ double share_inside(const Shape& part, const Shape& whole) {
   return static_cast<double>(inside) / static_cast<double>(probes.size());
 }
 
+/// How the middle of a surface of that radius is spread about the box's centre.
+Mat3 spread_of(const OrientedBox& box, double radius, const Leeway& leeway) {
+  const Mat3 extent = box.axes * (leeway.place * box.size).asDiagonal();
+  return extent * extent.transpose() + squared(leeway.place * radius) * Mat3::Identity();
+}
+
+Fix recalled_fix(const OrientedBox& box) {
+  const double radius = std::max(0.5 * box.size.norm(), kOverlapMargin);
+  return {kLongAgo, box.centre, box.centre, squared(kCutSigma * radius) * Mat3::Identity()};
+}
+
 }  // namespace
 
 Fix fix_of(const Observation& observation, const ObservationFrame& frame) {
@@ -82,14 +95,23 @@ Fix fix_of(const Observation& observation, const ObservationFrame& frame) {
 
 Track::Track(ObjectId id, const Observation& first, const Fix& fix, const ObservationFrame& frame,
              const SensorModel& sensor)
-    : landmark_{id, frame.anchor},
+    : landmark_(ObjectLandmark::found(id, sensor.run, first, frame.anchor)),
       filter_(fix, sensor.noise),
-      pose_covariance_(first.pose_covariance),
       last_pose_covariance_(first.pose_covariance),
       still_since_(frame.stamp) {
   landmark_.count(first, frame);
-  if (first.surface) landmark_.shape.add(*first.surface);
+  prior_.matched(1);
+  if (first.surface) landmark_.shape.add(Glimpse::of(*first.surface, frame.anchor, frame.stamp));
 }
+
+Track::Track(StoredObject stored)
+    : landmark_(std::move(stored.landmark)),
+      filter_(recalled_fix(landmark_.shape.recent_fit().box), {}),
+      still_since_(kLongAgo),
+      still_observations_(0),
+      is_recalled_(true),
+      confirmed_(stored.estimate.confirmed),
+      ever_confirmed_(true) {}
 
 Track::Likelihood Track::explain(const Observation& observation, const Fix& fix,
                                  const SensorModel& sensor) const {
@@ -101,15 +123,14 @@ Track::Likelihood Track::explain(const Observation& observation, const Fix& fix,
   const Mat3 drift = (now > before ? 1 - before / now : 0) * observation.pose_covariance;
   const Mat3 covariance = sensor.noise.scale * innovation.covariance + drift;
 
-  double ratio = landmark_.classes.label_ratio(observation.class_name, sensor.classes);
+  const double label_ratio = landmark_.classes.label_ratio(observation, sensor.classes);
+  double ratio = label_ratio;
   double outlier = 0;
   if (const std::optional<Surface>& surface = observation.surface) {
     const OrientedBox& box = landmark_.shape.recent_fit().box;
     const bool same_label = observation.class_name == landmark_.classes.likeliest();
     const Leeway leeway = same_label ? kAnyPart : kOnlyTheWhole;
-    const Mat3 extent = box.axes * (leeway.place * box.size).asDiagonal();
-    Mat3 spread = extent * extent.transpose() + drift + observation.covariance;
-    spread.diagonal().array() += squared(leeway.place * surface->radius);
+    const Mat3 spread = spread_of(box, surface->radius, leeway) + drift + observation.covariance;
     const Vec3 gap = fix.position - box.centre;
     outlier = density(gap, spread);
     if (same_label) {
@@ -124,11 +145,27 @@ Track::Likelihood Track::explain(const Observation& observation, const Fix& fix,
     if (mahalanobis(residual, spread) < kOutlierGate) outlier = density(residual, spread);
   }
   return {ratio * (1 - sensor.outlier_rate) * density(residual, covariance),
-          ratio * sensor.outlier_rate * outlier};
+          ratio * sensor.outlier_rate * outlier, label_ratio, residual,
+          std::sqrt(drift.trace() / 3)};
+}
+
+bool Track::is_apart(const Surface& surface) const {
+  return !landmark_.shape.recent_fit().box.contains(surface.middle,
+                                                    surface.radius * (surface.is_cut() ? 1 : 0.5));
+}
+
+double Track::explain(const Surface& surface) const {
+  if (is_apart(surface)) return 0;
+  const OrientedBox& box = landmark_.shape.recent_fit().box;
+  return density(surface.middle - box.centre, spread_of(box, surface.radius, kAnyPart));
 }
 
 bool Track::observe(const Observation& observation, const Fix& fix, const ObservationFrame& frame,
-                    const SensorModel& sensor, double weight) {
+                    const SensorModel& sensor, double weight, const Association& association) {
+  const double probability =
+      std::ranges::find(association.candidates, landmark_.id, &Association::Candidate::id)
+          ->probability;
+  prior_.matched(probability);
   landmark_.count(observation, frame);
   last_pose_covariance_ = observation.pose_covariance;
   const bool restarted = update_filter(fix, sensor, weight);
@@ -141,10 +178,8 @@ bool Track::observe(const Observation& observation, const Fix& fix, const Observ
 
   // A box that jumps between parts of one object restarts the filter too, so ask the depth image.
   const Surface& surface = *observation.surface;
-  const Shape::Fit& fit = landmark_.shape.recent_fit();
-  const bool apart =
-      !fit.box.contains(surface.middle, surface.radius * (surface.is_cut() ? 1 : 0.5));
-  const auto [present, absent] = frame.sight->look_at(fit.probes);
+  const bool apart = is_apart(surface);
+  const auto [present, absent] = frame.sight->look_at(landmark_.shape.recent_fit().probes);
   // A confirmed object that is mostly out of view has not thereby been seen to go.
   const bool looks_gone = present < kOccupiedShare && (!confirmed_ || absent > kOccupiedShare);
   const bool has_left = absent > kVacatedShare || (apart && looks_gone);
@@ -155,13 +190,20 @@ bool Track::observe(const Observation& observation, const Fix& fix, const Observ
     start_afresh(observation, frame);
   }
   if (moved || !(has_left || apart)) {
-    landmark_.shape.add(surface);
+    Glimpse glimpse = Glimpse::of(surface, frame.anchor, frame.stamp);
+    glimpse.components = association.candidates;
+    glimpse.weight = probability;
+    landmark_.shape.add(std::move(glimpse));
     ++still_observations_;
   }
   return restarted || moved;
 }
 
 bool Track::update_filter(const Fix& fix, const SensorModel& sensor, double weight) {
+  if (std::exchange(is_recalled_, false)) {
+    filter_ = PositionFilter(fix, sensor.noise);
+    return true;
+  }
   if (weight > 0.5) {
     filter_.update(fix, sensor.noise, weight);
     rival_.reset();
@@ -181,12 +223,21 @@ bool Track::update_filter(const Fix& fix, const SensorModel& sensor, double weig
   return true;
 }
 
+bool Track::may_be_drift(const Observation& observation) const {
+  const double grown = observation.pose_covariance.trace() - landmark_.pose_covariance.trace();
+  return observation.surface &&
+         (observation.surface->middle - place()).squaredNorm() < squared(kDriftSigmas) * grown / 3;
+}
+
 void Track::start_afresh(const Observation& observation, const ObservationFrame& frame) {
-  has_moved_ = has_moved_ || confirmed_ || observation.surface;
-  confirmed_ = false;
-  landmark_.anchor = frame.anchor;
-  landmark_.shape = {};
-  pose_covariance_ = observation.pose_covariance;
+  if (confirmed_ && may_be_drift(observation)) {
+    if (!former_) former_ = std::make_shared<Track>(*this);
+  } else {
+    has_moved_ = has_moved_ || confirmed_ || observation.surface;
+    confirmed_ = false;
+  }
+  landmark_.hang_on(frame.anchor, observation);
+  ++landmark_.provenance.moves;
   still_since_ = frame.stamp;
   still_observations_ = 0;
   displacements_ = 0;
@@ -194,7 +245,7 @@ void Track::start_afresh(const Observation& observation, const ObservationFrame&
 
 void Track::miss(const ObservationFrame& frame) {
   if (frame.sight != nullptr) {
-    landmark_.miss(*frame.sight, frame.stamp);
+    prior_.missed(landmark_.miss(*frame.sight, frame.stamp));
   } else {
     landmark_.existence.add(kMissedUnseen);
   }
@@ -233,7 +284,14 @@ bool Track::is_duplicate_of(const Track& other, const SensorModel& sensor) const
 
 void Track::absorb(const Track& other) {
   // The two filters may share errors, so the better one is kept rather than the two fused.
-  if (other.filter_.fixes() > filter_.fixes()) filter_ = other.filter_;
+  if (!other.is_recalled_ && (is_recalled_ || other.filter_.fixes() > filter_.fixes())) {
+    filter_ = other.filter_;
+    is_recalled_ = false;
+  }
+  if (other.landmark_.last_stamp > landmark_.last_stamp) {
+    prior_ = other.prior_;
+    last_pose_covariance_ = other.last_pose_covariance_;
+  }
   landmark_.absorb(other.landmark_);
   still_since_ = std::min(still_since_, other.still_since_);
   still_observations_ += other.still_observations_;
@@ -241,30 +299,80 @@ void Track::absorb(const Track& other) {
   ever_confirmed_ = ever_confirmed_ || other.ever_confirmed_;
 }
 
+void Track::succeed(const Track& gone) {
+  const ObjectLandmark& past = gone.landmark_;
+  landmark_.id = past.id;
+  landmark_.provenance.origin = past.provenance.origin;
+  landmark_.provenance.moves = past.provenance.moves + 1;
+  landmark_.observations += past.observations;
+  landmark_.classes.add(past.classes.votes());
+  landmark_.looks.absorb(past.looks);
+}
+
+std::optional<Track> Track::take_former() {
+  if (!former_ || former_shift_.norm() < kLoopShift) return std::nullopt;
+  former_shift_.setZero();
+  return std::move(*std::exchange(former_, nullptr));
+}
+
+void Track::rename(ObjectId id, RunId run) {
+  landmark_.observations = std::max(1, still_observations_);
+  landmark_.id = id;
+  landmark_.provenance = {.origin = {run, id}};
+}
+
 bool Track::follow_anchor(const KeyframePoses& poses) {
   const std::optional<Pose> move = landmark_.follow_anchor(poses);
+  if (former_) {
+    const Vec3 carried = move.value_or(Pose()) * former_->place();
+    former_->follow_anchor(poses);
+    former_shift_ += former_->place() - carried;
+  }
   if (!move) return false;
   filter_.move(*move);
   rival_.reset();
-  const Mat3 turn = move->rotationMatrix();
-  pose_covariance_ = turn * pose_covariance_ * turn.transpose();
   return true;
 }
 
-MapObject Track::describe(const SensorModel& sensor) const {
-  const Shape::Fit fit = landmark_.shape.empty() ? Shape::Fit{} : landmark_.shape.fit();
-  MapObject object = landmark_.describe(fit.box);
-  object.confirmed = confirmed_;
-  object.covariance = sensor.noise.scale * filter_.covariance() + pose_covariance_;
-  if (landmark_.shape.empty()) {
-    const Vec3 lever = filter_.position().col(1);
-    object.position = PositionFilter::given_bias(filter_.position(), sensor.view.bias);
-    object.covariance += sensor.view.variance * lever * lever.transpose();
-  } else {
-    object.position = fit.box.centre;
-    object.covariance += fit.centre_covariance;
+void Track::follow_shape(const Vec3& before) {
+  landmark_.shape.refit();
+  filter_.move(Pose::trans(place() - before));
+  rival_.reset();
+}
+
+ObjectProvenance Track::evidence(const SensorModel& sensor) const {
+  ObjectProvenance all = landmark_.provenance;
+  if (!is_recalled_) {
+    all.add({sensor.run, still_observations_,
+             landmark_.to_anchor(sensor.noise.scale * filter_.covariance())});
   }
+  return all;
+}
+
+MapObject Track::describe(const SensorModel& sensor) const {
+  const bool has_shape = !landmark_.shape.empty();
+  MapObject object =
+      has_shape ? landmark_.describe(evidence(sensor)) : landmark_.describe(OrientedBox{});
+  object.confirmed = confirmed_;
+  if (has_shape) return object;
+  const Vec3 lever = filter_.position().col(1);
+  object.position = PositionFilter::given_bias(filter_.position(), sensor.view.bias);
+  object.covariance = sensor.noise.scale * filter_.covariance() +
+                      landmark_.to_world(landmark_.pose_covariance) +
+                      sensor.view.variance * lever * lever.transpose();
   return object;
+}
+
+StoredObject Track::store(const SensorModel& sensor) const {
+  StoredObject stored{landmark_};
+  stored.landmark.provenance = evidence(sensor);
+  stored.settle(confirmed_);
+  return stored;
+}
+
+double Track::drift_since(const Track& earlier) const {
+  const double grown = landmark_.pose_covariance.trace() - earlier.last_pose_covariance_.trace();
+  return std::sqrt(std::abs(grown) / 3);
 }
 
 Vec3 Track::place() const {

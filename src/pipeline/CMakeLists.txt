@@ -1,1 +1,1 @@
-sigmaslam_module(pipeline USES odometry loops adjustment depth submaps objects PRIVATE TBB::tbb)
+sigmaslam_module(pipeline USES odometry loops adjustment depth submaps objects detector PRIVATE TBB::tbb)

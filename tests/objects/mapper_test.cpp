@@ -4,10 +4,14 @@
 
 #include <Eigen/LU>
 #include <numeric>
+#include <opencv2/imgproc.hpp>
 
 #include "base/random.h"
 #include "objects/assignment.h"
+#include "objects/graph_scorer.h"
 #include "objects/joint_association.h"
+#include "objects/look.h"
+#include "objects/look_mixture.h"
 #include "objects/noise_learner.h"
 #include "objects/point_index.h"
 #include "objects/robust_depth.h"
@@ -206,6 +210,97 @@ TEST(BpdaMapper, LearnsThatDetectionsLieTowardsTheCamera) {
     mapper->update(frame);
   }
   EXPECT_LT(mapper->objects().at(0).position.norm(), 0.025);  // the plain mean is 0.08 off
+}
+
+LookVector random_look(Random& random, const Eigen::ArrayXf& around = Eigen::ArrayXf::Zero(128),
+                       double spread = 1) {
+  const Eigen::ArrayXf values = around.unaryExpr([&](float value) {
+    return static_cast<float>(value + random.normal(spread / std::sqrt(128)));
+  });
+  return look_of_embedding({values.data(), 128});
+}
+
+TEST(LookMixture, LearnsThreeSidesIn128Dimensions) {
+  Random random(7);
+  const std::array sides{random_look(random), random_look(random), random_look(random)};
+  const Eigen::ArrayXf usual = Eigen::ArrayXf::Constant(128, 0.01F / 128);
+  LookMixture mixture;
+  for (int i = 0; i < 2000; ++i)
+    mixture.add(random_look(random, sides[i % 4 % 3].values, 0.1), 1, usual, 3);
+  ASSERT_EQ(mixture.components().size(), 3);
+  for (int k = 0; k < 3; ++k) {
+    const auto& [count, mean, variance] = mixture.components()[k];
+    EXPECT_NEAR(count, k == 0 ? 50 : 25, 1);
+    EXPECT_LT((mean - sides[k].values).matrix().norm(), 0.03);
+    EXPECT_NEAR(variance.sum(), 0.01, 0.001);
+  }
+  const auto [whole, best] = mixture.log_density(sides[1]);
+  EXPECT_NEAR(whole, std::log(0.25) - 64 * std::log(0.01 / 128), 5);
+  EXPECT_FLOAT_EQ(whole, best);
+  const float stranger = mixture.log_density(random_look(random)).whole;
+  EXPECT_TRUE(std::isfinite(stranger) && stranger < -1000);
+}
+
+TEST(Look, OfAPictureTellsColourFromPattern) {
+  const std::vector<Vec2> places{{-0.5, -0.5}, {0.5, 0.5}};
+  cv::Mat3b upright(32, 32, cv::Vec3b(200, 30, 30));
+  upright.colRange(12, 20) = cv::Vec3b(0, 0, 0);
+  const Eigen::ArrayXf look = look_of_picture(upright, places).values;
+  const Eigen::ArrayXf turned = look_of_picture(upright.t(), places).values - look;
+  cv::cvtColor(upright, upright, cv::COLOR_RGB2BGR);
+  const Eigen::ArrayXf blue = look_of_picture(upright, places).values - look;
+  EXPECT_NEAR(look.square().sum(), 1, 1e-5);
+  EXPECT_EQ(turned.head(32).square().sum(), 0);
+  EXPECT_GT(turned.tail(32).square().sum(), 0.2);
+  EXPECT_GT(blue.head(32).square().sum(), 0.2);
+  EXPECT_LT(blue.tail(32).square().sum(), 0.03);
+}
+
+TEST(GraphScorer, AgreesWithPyTorch) {
+  constexpr float kProbe = 0;  // from the head of graph_scorer_weights.inc
+  using Features = decltype(PairGraph::Node::features);
+  const PairGraph graph{
+      {{.features = Features::LinSpaced(-1, 1)}, {.features = Features::LinSpaced(1, 0)}},
+      {{0, 1, Eigen::Vector4f::LinSpaced(0, 1)}}};
+  EXPECT_NEAR(score_graph(graph)[0], kProbe, 1e-3);
+}
+
+/// The probability of the first of two chairs, for an observation between them with its look.
+double with_look_of_first(const ObjectOptions& options, double difference) {
+  Random random(8);
+  const LookVector chair = random_look(random);
+  const std::array own{random_look(random, chair.values, difference),
+                       random_look(random, chair.values, difference)};
+  const auto mapper = make_mapper(options, Expiry::kAll);
+  for (int i = 0; i < 100; ++i) {
+    ObservationFrame frame = frame_of(i, {draw(random), Vec3(0.7, 0, 0) + draw(random)});
+    for (int k = 0; k < 2; ++k)
+      frame.observations[k].look = random_look(random, own[k].values, 0.2);
+    mapper->update(frame);
+  }
+  ObservationFrame frame = frame_of(100, {Vec3(0.35, 0, 0)});
+  frame.observations[0].look = random_look(random, own[0].values, 0.2);
+  const Association found = mapper->update(frame)[0];
+  return std::ranges::find(found.candidates, 0, &Association::Candidate::id)->probability;
+}
+
+TEST(BpdaMapper, ALookDecidesOnlyWhereLooksDiffer) {
+  EXPECT_GT(with_look_of_first({}, 0.5), 0.95);
+  EXPECT_GT(with_look_of_first({.appearance = "mixture"}, 0.5), 0.95);
+  EXPECT_NEAR(with_look_of_first({.appearance = "off"}, 0.5), 0.5, 0.2);
+  EXPECT_NEAR(with_look_of_first({}, 0), 0.5, 0.2);
+}
+
+TEST(BpdaMapper, ASteadySecondChoiceOutweighsAChangingLabel) {
+  const auto mapper = make_mapper({}, Expiry::kAll);
+  for (int i = 0; i < 10; ++i) {
+    ObservationFrame frame = frame_of(i, {Vec3::Zero()}, i % 2 == 0 ? "cup" : "vase");
+    frame.observations[0].score = 0.5;
+    frame.observations[0].class_scores = {{"bowl", 0.4}};
+    mapper->update(frame);
+  }
+  ASSERT_EQ(mapper->objects().size(), 1);
+  EXPECT_EQ(mapper->objects()[0].class_name, "bowl");
 }
 
 class SettledBpda : public testing::Test {

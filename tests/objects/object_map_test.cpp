@@ -2,45 +2,22 @@
 
 #include <gtest/gtest.h>
 
-#include <numbers>
-
-#include "box_world.h"
 #include "depth/depth_estimator.h"
 #include "io/recording.h"
 #include "io/trajectory_file.h"
+#include "robot.h"
 #include "support/files.h"
 
 namespace sigmaslam {
 namespace {
 
 using test::BoxWorld;
+using test::front_view;
+using test::table_centre;
+using test::table_size;
 
-const Vec3 table_centre(0, 0, 0.35);
-const Vec3 table_size(1.2, 0.6, 0.7);
-const Pose front_view = BoxWorld::looking({0.8, -2.4, 1.5}, table_centre);
-
-class ObjectMapTest : public testing::Test {
+class ObjectMapTest : public testing::Test, public test::Robot {
  protected:
-  /// At 10 Hz. The estimate is off by `drift`, and hangs on `keyframe`.
-  void look(const Pose& pose, int frames = 1) {
-    for (int i = 0; i < frames; ++i) {
-      stamp += 100 * kMillisecond;
-      const Estimate estimate{.stamp = stamp,
-                              .world_from_body = drift * pose,
-                              .covariance = covariance,
-                              .keyframe = keyframe,
-                              .world_from_keyframe = drift};
-      world.show(map, pose, estimate, random, miss_rate);
-    }
-  }
-
-  void walk_round() {
-    for (int step = 0; step < 40; ++step) {
-      const double angle = step * std::numbers::pi / 20;
-      look(BoxWorld::looking({2.4 * std::cos(angle), 2.4 * std::sin(angle), 1.5}, table_centre));
-    }
-  }
-
   void expect_the_table() {
     const std::vector<MapObject> objects = map.confirmed();
     ASSERT_EQ(objects.size(), 1);
@@ -77,15 +54,6 @@ class ObjectMapTest : public testing::Test {
     });
     return 2.0 * static_cast<double>(found) / static_cast<double>(16 + objects.size());
   }
-
-  BoxWorld world{.boxes = {{"table", table_centre, table_size}}};
-  ObjectMap map{world.rig, {}};
-  Random random{1};
-  Stamp stamp = 0;
-  KeyframeId keyframe = 0;
-  Pose drift;
-  Mat6 covariance = Mat6::Zero();
-  double miss_rate = 0;
 };
 
 TEST_F(ObjectMapTest, WalkingRoundATableGivesOneTableOfItsSize) {
@@ -187,6 +155,118 @@ TEST_F(ObjectMapTest, ALoopClosureMergesTheTwoCopies) {
   EXPECT_EQ(map.confirmed()[0].observations, 80);
 }
 
+TEST_F(ObjectMapTest, AfterALoopEachViewGoesWithItsOwnKeyframe) {
+  walk_round(20, 20);
+  keyframe = 1;
+  drift = Pose::trans(0.1, 0.2, 0);
+  walk_round(0, 20);
+  map.move_anchors({{0, Pose()}, {1, Pose()}});
+  expect_the_table();
+}
+
+TEST_F(ObjectMapTest, AfterALoopViewsGivenToTheWrongChairGoToTheRightOne) {
+  const auto far_side_sigma = [&](bool refine) {
+    map = ObjectMap(world.rig, {.refine = refine});
+    world.boxes = {{"chair", {0, 0, 0.4}, {0.4, 0.4, 0.8}},
+                   {"chair", {0.7, 0, 0.4}, {0.4, 0.4, 0.8}}};
+    keyframe = 0;
+    drift = Pose();
+    look(BoxWorld::looking({0.35, -2.5, 1.4}, {0.35, 0, 0.4}), 10);
+    // From behind, only the first is detected, and the drift puts it in the second's place.
+    keyframe = 1;
+    drift = Pose::transX(0.7);
+    world.boxes[1].class_name = "";
+    look(BoxWorld::looking({0.35, 2.5, 1.4}, {0.35, 0, 0.4}), 3);
+    map.move_anchors({{0, Pose()}, {1, Pose()}});
+    const std::vector<MapObject> chairs = map.confirmed();
+    EXPECT_EQ(chairs.size(), 2);
+    return std::sqrt(std::ranges::min(chairs, {}, [](const MapObject& chair) {
+                       return chair.position.x();
+                     }).covariance(1, 1));
+  };
+  EXPECT_LT(far_side_sigma(true), 0.5 * far_side_sigma(false));
+}
+
+TEST_F(ObjectMapTest, AnIdThatDriftGaveToTheNeighbourGoesBackAfterTheLoop) {
+  world.boxes = {{"chair", {0, 0, 0.4}, {0.4, 0.4, 0.8}}, {"chair", {1, 0, 0.4}, {0.4, 0.4, 0.8}}};
+  const Pose view = BoxWorld::looking({0.5, -2.5, 1.4}, {0.5, 0, 0.4});
+  look(view, 10);
+  const std::vector<MapObject> before = map.confirmed();
+  keyframe = 1;
+  drift = Pose::transX(0.65);
+  covariance(0, 0) = 0.4 * 0.4;
+  stamp += 20 * kSecond;
+  look(view, 8);
+  map.move_anchors({{0, Pose()}, {1, Pose()}});
+  const std::vector<MapObject> after = map.confirmed();
+  ASSERT_EQ(after.size(), 2);
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_EQ(after[i].id, before.at(i).id);
+    EXPECT_LT((after[i].position - before[i].position).norm(), 0.05);
+  }
+}
+
+TEST_F(ObjectMapTest, OnlyWhenCoupledDoObjectsMeasureTheDrift) {
+  for (const bool couple : {false, true}) {
+    map = ObjectMap(world.rig, {.couple = couple});
+    keyframe = 0;
+    drift = Pose();
+    look(front_view, 40);
+    EXPECT_TRUE(map.take_constraints().empty());
+    keyframe = 1;
+    drift = Pose::trans(0.08, -0.05, 0);
+    look(front_view, 3);
+    const std::vector<Constraint> constraints = map.take_constraints();
+    ASSERT_EQ(constraints.size(), couple ? 1 : 0);
+    if (!couple) continue;
+    const auto& [anchor, own, anchor_from_keyframe, information] = constraints[0];
+    EXPECT_EQ(std::pair(anchor, own), std::pair(KeyframeId{0}, KeyframeId{1}));
+    // In truth the two keyframes coincide.
+    EXPECT_LT((anchor_from_keyframe * table_centre - table_centre).norm(), 0.03);
+    EXPECT_NEAR(1 / std::sqrt(information(0, 0)), 0.11, 0.05);
+  }
+}
+
+TEST_F(ObjectMapTest, ACarriedObjectKeepsItsIdByItsLook) {
+  for (const bool is_same : {true, false}) {
+    map = ObjectMap(world.rig, {});
+    world.boxes = {{"bin", {-1, 0, 0.2}, {0.3, 0.3, 0.4}, {200, 40, 40}}};
+    look(front_view, 15);
+    world.boxes[0].centre = {1.2, 0, 0.2};
+    if (!is_same) world.boxes[0].colour = {40, 200, 40};
+    look(front_view, 25);
+    ASSERT_EQ(map.confirmed().size(), 1);
+    EXPECT_EQ(map.confirmed()[0].id == 0, is_same);
+    EXPECT_NEAR(map.confirmed()[0].position.x(), 1.2, 0.1);
+  }
+}
+
+TEST_F(ObjectMapTest, TheThumbnailIsOfTheNearestView) {
+  look(BoxWorld::looking({0, -4, 1}, table_centre), 4);
+  world.boxes[0].colour = {240, 0, 0};
+  look(BoxWorld::looking({0, -2, 1}, table_centre));
+  world.boxes[0].colour = {0, 240, 0};
+  look(BoxWorld::looking({0, -4, 1}, table_centre), 4);
+  const cv::Mat3b thumbnail = map.confirmed().at(0).thumbnail;
+  EXPECT_EQ(thumbnail.cols, 64);
+  EXPECT_GT(thumbnail(thumbnail.rows / 2, 32)[0], 100);
+}
+
+TEST_F(ObjectMapTest, AMaskTellsAnObjectFromWhatFillsItsBox) {
+  for (const bool has_mask : {false, true}) {
+    map = ObjectMap(world.rig, {});
+    DepthImage image{.camera = world.depth_camera};
+    image.depth = cv::Mat1f(96, 128, 4.0F);
+    image.sigma = cv::Mat1f(96, 128, 0.005F);
+    image.depth(cv::Rect(40, 20, 48, 48)) = 3.0F;
+    image.depth(cv::Rect(40, 32, 48, 36)) = 2.0F;
+    Detection chair{200, 100, 440, 340, "chair"};
+    if (has_mask) chair.mask = cv::Mat1b({4, 1}, {1, 0, 0, 0});
+    for (int i = 0; i < 6; ++i) map.update({&chair, 1}, image, {.stamp = i * kSecond});
+    EXPECT_NEAR(map.confirmed().at(0).position.z(), has_mask ? 3 : 2, 0.05);
+  }
+}
+
 TEST_F(ObjectMapTest, RowsOfLookAlikesSurviveOcclusionDriftAndALoop) {
   const double f1 = f1_on_rows("bpda");
   RecordProperty("bpda", std::to_string(f1));
@@ -204,15 +284,24 @@ TEST_F(ObjectMapTest, CountsBoxesThatCannotBePlaced) {
   image.sigma = cv::Mat1f(96, 128, 0.01F);
   image.depth.colRange(0, 32) = 0.0F;
   image.depth.colRange(32, 64) = NAN;
-  const std::vector<Detection> boxes{
-      {700, 10, 800, 90, "outside"},     {400, 50, 400, 90, "flat"},
-      {NAN, 10, 400, 90, "nan"},         {400, 10, 500, 90, "score", NAN},
-      {10, 10, 300, 200, "no depth"},    {400, 100, 500, 200, "good"},
-      {500, 300, 1e12, 1e12, "overhang"}};
-  for (int i = 0; i < 5; ++i) map.update(boxes, image, {.stamp = i * kSecond});
+  const std::vector<Detection> boxes{{700, 10, 800, 90, "outside"},
+                                     {400, 50, 400, 90, "flat"},
+                                     {NAN, 10, 400, 90, "nan"},
+                                     {400, 10, 500, 90, "score", NAN},
+                                     {10, 10, 300, 200, "no depth"},
+                                     {400, 100, 500, 200, "good"},
+                                     {500, 300, 1e12, 1e12, "overhang"},
+                                     {400, 10, 500, 90, "scores", 1, {{"other", 7}}},
+                                     {400, 10, 500, 90, "embedding", 1, {}, {1, NAN}}};
+  for (int i = 0; i < 5; ++i) {
+    const std::vector<Association> found = map.update(boxes, image, {.stamp = i * kSecond});
+    for (int k = 0; k < std::ssize(boxes); ++k) {
+      EXPECT_EQ(found.at(k).id, k == 5 || k == 6 ? std::optional<ObjectId>(k - 5) : std::nullopt);
+    }
+  }
   map.update(boxes, image, {.stamp = kSecond});
   EXPECT_EQ(map.skips().count("object_frames"), 1);
-  EXPECT_EQ(map.skips().count("detections"), 4 * 5);
+  EXPECT_EQ(map.skips().count("detections"), 6 * 5);
   EXPECT_EQ(map.skips().count("detections_without_depth"), 5);
   EXPECT_EQ(map.confirmed().size(), 2);
 }
@@ -225,8 +314,10 @@ std::vector<MapObject> map_real_clip(const std::string& name, const std::string&
   ObjectMap map(recording->rig(), {.method = method});
   while (const auto item = recording->next()) {
     const auto& frame = std::get<PendingFrame>(*item);
-    map.update(frame.detections.value(), depth.estimate({frame.stamp, frame.decode(true)}),
-               {.stamp = frame.stamp, .world_from_body = pose_at(poses, frame.stamp, 0).value()});
+    const std::vector<View> views = frame.decode(true);
+    map.update(frame.detections.value(), depth.estimate({frame.stamp, views}),
+               {.stamp = frame.stamp, .world_from_body = pose_at(poses, frame.stamp, 0).value()},
+               views[0]);
   }
   return map.confirmed();
 }

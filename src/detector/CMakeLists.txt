@@ -1,0 +1,1 @@
+sigmaslam_module(detector USES data io inference PRIVATE opencv_imgproc)
