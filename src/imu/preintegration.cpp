@@ -47,7 +47,11 @@ void Preintegration::integrate(const ImuStep& step) {
   covariance_.transposeInPlace();
   advance(covariance_);
 
-  const double gyro_variance = noise_.gyro * noise_.gyro + guess_variance(step.blind_seconds, 3, 1);
+  // Errors of scale and alignment grow with the rate: 0.2% that lasts a quarter of a second.
+  constexpr double kGyroScaleNoise = 1e-3;  // sqrt(s)
+  const double gyro_variance = noise_.gyro * noise_.gyro +
+                               (kGyroScaleNoise / dt * turn).squaredNorm() +
+                               guess_variance(step.blind_seconds, 3, 1);
   const double accel_variance =
       noise_.accel * noise_.accel + guess_variance(step.blind_seconds, 15, 3);
   Vec6 variance;

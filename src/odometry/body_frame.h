@@ -10,13 +10,14 @@ namespace sigmaslam {
 /// a degree. Within that, the stated calibration is the better one; well beyond, the refined one
 /// is.
 struct BodyFrame {
-  BodyFrame(const Rig& rig, const Mounting& refined);
+  /// `covariance` is that of the first camera on the IMU.
+  BodyFrame(const Rig& rig, const Mounting& refined, const Mat6& covariance);
 
   double trust_in_refined = 0;  // 0 to 1
   Pose body_from_stated_body;   // see Estimate
 };
 
-/// The rig with the cameras where `refined` has them, on the body of BodyFrame.
-Rig rig_with(Rig rig, const Mounting& refined);
+/// The rig with the cameras where `refined` has them, on that body.
+Rig rig_with(Rig rig, const Mounting& refined, const BodyFrame& body);
 
 }  // namespace sigmaslam

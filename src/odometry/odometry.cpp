@@ -57,6 +57,11 @@ void Odometry::report(Skips& skips, std::vector<std::string>& warnings) const {
   }
   if (options_.projector)
     warnings.emplace_back("a projector's dots were taken out of the pictures for tracking");
+  if (seconds_with_movers_ > 1) {
+    warnings.push_back(
+        fmt::format("for {:.0f} s much of the view seemed to move; the covariance allows for that",
+                    seconds_with_movers_));
+  }
   if (contradictions_ > 0) {
     warnings.push_back(fmt::format(
         "at {} frames the pictures contradicted the IMU, and were believed; it may have saturated",
@@ -87,6 +92,7 @@ Estimate Odometry::process(const Frame& frame) {
   if (last_keyframe_ && time - start_time_ >= longest_piece_) {
     longest_piece_ = time - start_time_;
     best_mounting_ = mounting();
+    best_covariance_ = piece_->window().mounting_covariance();
     best_piece_ = pieces_ - 1;
   }
   history_.confirm_frames();
@@ -179,6 +185,7 @@ std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
     const std::size_t links_before = departures_.links.size();
     predicted.keyframe.time_offset = to_seconds(time - frame.stamp);
     predictor_.refresh(window);
+    allow_for_movers(to_seconds(time - window.newest().time));
     is_running_ =
         piece_->add_keyframe(std::move(predicted.keyframe), tracked,
                              is_initialised_ && time - start_time_ > settling_time, departures_);

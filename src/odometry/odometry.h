@@ -9,6 +9,7 @@
 #include "data/frame.h"
 #include "data/imu_sample.h"
 #include "data/motion.h"
+#include "odometry/body_frame.h"
 #include "odometry/history.h"
 #include "odometry/piece.h"
 #include "odometry/predictor.h"
@@ -73,9 +74,12 @@ class Odometry {
   std::optional<UncertainPose> follow(const Frame& frame, Stamp time);
 
   void note_keyframe(Stamp stamp, const Pose& first_found, std::size_t links_before);
+  void allow_for_movers(double seconds);
   [[nodiscard]] bool needs_keyframe(Stamp time, const Piece::Tracked& tracked) const;
   [[nodiscard]] bool knows_its_motion(Stamp time) const;
   [[nodiscard]] const Mounting& mounting() const { return piece_->window().mounting(); }
+  [[nodiscard]] BodyFrame body() const;
+  [[nodiscard]] BodyFrame best_body() const { return {rig_, best_mounting_, best_covariance_}; }
   [[nodiscard]] Pose shifted_from_odom() const;
   [[nodiscard]] Estimate estimate(Stamp stamp, TrackingStatus status,
                                   const UncertainPose& pose) const;
@@ -84,6 +88,7 @@ class Odometry {
   OdometryOptions options_;
   Predictor predictor_;
   Mounting best_mounting_;  // of the longest piece
+  Mat6 best_covariance_ = Mat6::Zero();
   int best_piece_ = 0;
   Stamp longest_piece_ = 0;
   std::unique_ptr<Piece> piece_;  // never null; it has no keyframes before the first start
@@ -97,16 +102,18 @@ class Odometry {
   Skips skips_;
   std::size_t frames_without_imu_ = 0;
   std::size_t contradictions_ = 0;
+  double seconds_with_movers_ = 0;
   int pieces_ = 0;
   int tracked_pieces_ = 0;
   bool is_running_ = false;      // else the next good frame starts a piece
   bool is_initialised_ = false;  // the current piece
   Stamp start_time_ = 0;         // these three are on the IMU's clock
   Stamp last_time_ = 0;
-  Stamp last_seen_time_ = 0;                      // when vision last held the pose
-  std::optional<Estimate> last_known_;            // the last estimate with a pose
-  Pose smooth_from_odom_;                         // takes back what the adjustments have added
-  UncertainPose piece_origin_{{}, Mat6::Zero()};  // where the piece began, relative to the gauge
+  Stamp last_seen_time_ = 0;            // when vision last held the pose
+  std::optional<Estimate> last_known_;  // the last estimate with a pose
+  Pose smooth_from_odom_;               // takes back what the adjustments have added
+  UncertainPose piece_origin_{
+      {}, Mat6::Zero()};  // how unsure the piece is beyond what its window knows
 };
 
 }  // namespace sigmaslam

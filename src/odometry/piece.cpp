@@ -67,8 +67,11 @@ Piece::Tracked Piece::track(const UncertainPose& predicted) {
   const double sigma = pixel_sigma(predicted.covariance);
   Tracked best = search(predicted, sigma);
   if (sigma < kSureSigma && notices_dots(predicted.world_from_imu)) {
+    // Any landmark may be a dot that has held the pose back, so the IMU bridges to new ones.
     tracker_.remove_dots();
-    best = search(predicted, sigma);
+    tracker_.set_map({});
+    window_.forget_landmarks();
+    return {predicted};
   }
   // When many tracks go at once, the prediction itself may be wrong: the rig has been jolted.
   if (3 * best.matches.size() < 2 * last_matches_ && sigma < kWidestSigma / 2) {
@@ -119,7 +122,14 @@ Tracker::Matches Piece::find_again(const Tracked& tracked) {
       tracker_.find_again(window_.mounting().viewpoints(pose), sigma, tracked.matches);
 
   // Old landmarks may agree with the present pose, or, after drift, only with each other.
-  const Tracked among_themselves = fit(loose, matches, pose);
+  // But while tracking held, there has been no drift from those seen lately: they have moved.
+  constexpr Stamp kLately = 2 * kSecond;
+  Tracker::Matches witnesses = matches;
+  if (tracked.matches.size() >= 3 * kFewestMatches) {
+    std::erase_if(witnesses,
+                  [&](const Match& match) { return tracker_.time_unseen(match.id()) < kLately; });
+  }
+  const Tracked among_themselves = fit(loose, witnesses, pose);
   const Tracked with_the_present = fit(tracked.pose, matches, pose);
   const bool has_drifted =
       among_themselves.matches.size() >=

@@ -40,6 +40,7 @@ class Piece {
     return tracker_.tracks();
   }
 
+  [[nodiscard]] double moving_share() const { return tracker_.moving_share(); }
   [[nodiscard]] bool removes_dots() const { return tracker_.removes_dots(); }
   [[nodiscard]] LandmarkId next_landmark() const { return tracker_.next_id(); }
   [[nodiscard]] Window& window() { return window_; }

@@ -7,8 +7,8 @@ namespace {
 
 /// A data sheet or a bench test knows nothing of vibration, scale errors or misalignment.
 ImuNoise in_service(const ImuNoise& stated) {
-  return {.gyro = std::max(stated.gyro, 6e-4),
-          .accel = std::max(stated.accel, 1.4e-2),
+  return {.gyro = std::max(stated.gyro, 2.5e-4),
+          .accel = std::max(stated.accel, 2e-2),
           .gyro_walk = std::max(stated.gyro_walk, 5e-5),
           .accel_walk = std::max(stated.accel_walk, 3e-3)};
 }

@@ -8,6 +8,7 @@
 
 #include <exception>
 #include <future>
+#include <opencv2/core/base.hpp>
 #include <utility>
 
 namespace sigmaslam {
@@ -25,6 +26,10 @@ Job::~Job() { group_->tasks.wait(); }
 
 void Job::start(std::function<void()> work) {
   wait();
+  work = [inner = std::move(work)] {
+    cv::ipp::setUseIPP(false);  // for this thread: it asks the CPU what it is on each call
+    inner();
+  };
   if (group_->live) {
     group_->thread = std::async(std::launch::async, [work = std::move(work)] {
       constexpr int kNiceness = 10;  // on Linux, of this thread alone

@@ -4,6 +4,20 @@
 
 namespace sigmaslam {
 
+void Movers::note(Stamp stamp, std::span<const Residual> residuals, double reach) {
+  // Reflections and corners where two edges cross stray too, but each in its own way.
+  constexpr int kFewestTogether = 5;
+  constexpr double kAlike = 0.4;  // of the error
+  for (const Residual& one : residuals) {
+    if (!one.is_outlier) continue;
+    const auto together = std::ranges::count_if(residuals, [&](const Residual& other) {
+      return other.camera == one.camera && (other.pixel - one.pixel).norm() < reach &&
+             (other.error - one.error).norm() < kAlike * one.error.norm();
+    });
+    if (together >= kFewestTogether) sightings_[one.landmark->id] = {stamp, one.landmark->point};
+  }
+}
+
 void Movers::forget_old(Stamp now) {
   constexpr double kMemory = 3;  // s
   std::erase_if(sightings_,

@@ -5,26 +5,14 @@
 
 #include "base/quantile.h"
 #include "solver/view_residual.h"
+#include "tracking/match_noise.h"
 
 namespace sigmaslam {
 namespace {
 
-using Kind = Measurement::Kind;
-
 /// The pyramid level from which alignment covers an error of `sigma` pixels.
 int level_for(double sigma) {
   return std::clamp(static_cast<int>(std::ceil(std::log2(sigma))), 0, Pyramid::kLevels - 1);
-}
-
-/// What the patch's own misfit cannot show: an error of the lens model, or a surface that bends.
-constexpr double kSigmaFloor = 0.15;  // px
-
-Mat2 pixel_covariance(const PatchMatch& match) {
-  return match.covariance + std::pow(kSigmaFloor * match.scale, 2) * Mat2::Identity();
-}
-
-Measurement measure(int camera, const PatchMatch& match) {
-  return Measurement::of_pixel(camera, match.pixel, pixel_covariance(match));
 }
 
 }  // namespace
@@ -115,6 +103,7 @@ Tracker::Matches Tracker::follow(Views views, double sigma, std::size_t most) {
 }
 
 void Tracker::remember(Views views, double noise_scale, bool is_pose_sure) {
+  std::vector<Movers::Residual> residuals;
   for (const Match& match : followed_) {
     const Known& known = known_.at(match.id());
     const auto expected = known.look.expect(views[match.camera()], known.point->point);
@@ -123,10 +112,10 @@ void Tracker::remember(Views views, double noise_scale, bool is_pose_sure) {
     const Mat2 spread = noise_scale * noise_scale * pixel_covariance(match.patch) +
                         expected->by_point * known.point->covariance *
                             expected->by_point.transpose() / (known.doubt * known.doubt);
-    constexpr double kLeastMove = 2;  // px; less is the usual fate of a poor corner
-    if (is_pose_sure && error.norm() > kLeastMove &&
-        (whitener_of(spread) * error).squaredNorm() > kOutlierSquaredError)
-      movers_.note(frame_->stamp, *known.point);
+    constexpr double kLeastMove = 1;  // px; less is the usual fate of a poor corner
+    residuals.push_back({known.point, match.camera(), match.patch.pixel, error,
+                         error.norm() > kLeastMove &&
+                             (whitener_of(spread) * error).squaredNorm() > kOutlierSquaredError});
 
     const Vec2 along = expected->by_point.col(2);
     const double variance = match.point.landmark->covariance(2, 2);
@@ -134,6 +123,7 @@ void Tracker::remember(Views views, double noise_scale, bool is_pose_sure) {
         variance * along.dot(error) /
         (variance * along.squaredNorm() + match.patch.covariance.trace() + 0.1);
   }
+  if (is_pose_sure) movers_.note(frame_->stamp, residuals, Movers::kReach * grids_[0].side());
 }
 
 const Vec2& Tracker::keyframe_pixel(const Match& match) const {
@@ -209,120 +199,6 @@ Tracker::Matches Tracker::find_in_other_cameras(Views views, const Matches& foun
     }
   }
   return others;
-}
-
-KeyframeSightings Tracker::make_keyframe(Views views, const Matches& found) {
-  constexpr int kMostInACell = 2;  // tracks crowd together as the camera backs away
-  KeyframeSightings made;
-  std::vector<std::vector<Vec2>> taken(views.size());
-  std::vector<double> inverse_ranges;
-  std::map<std::pair<int, int>, int> crowding;
-  std::set<LandmarkId> seen;
-  tracks_.clear();
-  for (const Match& match : found) {
-    const int camera = match.camera();
-    Known& known = known_.at(match.id());
-    known.misses = 0;
-    known.look.learn_slant(match.expected, match.patch);
-    made.sightings.push_back({match.id(), measure(camera, match.patch)});
-    if (const auto range = sensed_range(views[camera], camera, match.patch.pixel)) {
-      made.sightings.push_back({match.id(), *range});
-    }
-    taken[camera].push_back(match.patch.pixel);
-    if (!seen.insert(match.id()).second) continue;
-    if (++crowding[{camera, grids_[camera].cell_of(match.patch.pixel)}] <= kMostInACell) {
-      tracks_.push_back({match.id(), camera, match.patch.pixel});
-    }
-    inverse_ranges.push_back(known.point->point.inverse_range_from(views[camera].centre));
-  }
-  std::ranges::sort(tracks_, {}, &Track::landmark);
-  if (inverse_ranges.size() >= 10) {
-    typical_inverse_range_ = std::clamp(quantile(inverse_ranges, 0.5), 0.01, 3.0);
-  }
-
-  for (int camera = 0; camera < std::ssize(views); ++camera) {
-    if (camera == second_of_pair_) continue;
-    for (const Vec2& corner : find_corners(pyramid(camera), grids_[camera], taken[camera])) {
-      spawn(views, camera, corner, made);
-    }
-  }
-  doubt_movers(views, made);
-  return made;
-}
-
-void Tracker::doubt_movers(Views views, KeyframeSightings& made) {
-  constexpr double kDoubt = 20;
-  constexpr double kReach = 3;  // cells
-  movers_.forget_old(frame_->stamp);
-  for (const MapPoint& landmark : made.new_landmarks)
-    known_.at(landmark.id).point = &landmark;  // until set_map()
-  for (int camera = 0; camera < std::ssize(views); ++camera) {
-    std::vector<Known*> tracked;
-    std::vector<Movers::Spot> spots;
-    for (const Track& track : tracks_) {
-      if (track.camera != camera) continue;
-      tracked.push_back(&known_.at(track.landmark));
-      spots.push_back(
-          {track.pixel, tracked.back()->point->point.inverse_range_from(views[camera].centre)});
-    }
-    const std::vector<bool> moves =
-        movers_.judge(views[camera], spots, kReach * grids_[camera].side());
-    for (std::size_t i = 0; i < tracked.size(); ++i) tracked[i]->doubt = moves[i] ? kDoubt : 1;
-  }
-  for (Sighting& sighting : made.sightings)
-    sighting.measurement.whitener /= known_.at(sighting.landmark).doubt;
-}
-
-void Tracker::spawn(Views views, int camera, const Vec2& pixel, KeyframeSightings& made) {
-  const Viewpoint& host = views[camera];
-  const auto ray = host.camera->unproject(pixel);
-  if (!ray || touches_mask(camera, pixel)) return;
-  const LandmarkId id = next_id_++;
-  RayPoint point{host.centre, axes_along(host.camera_from_world.transpose() * *ray),
-                 typical_inverse_range_};
-  const Look look(pyramid(camera), host, pixel, point);
-  const double variance = 1.5 * kSigmaFloor * kSigmaFloor;
-  made.sightings.push_back({id, Measurement::of_pixel(camera, pixel, variance * Mat2::Identity())});
-
-  const std::size_t before = made.sightings.size();
-  if (const auto range = sensed_range(host, camera, pixel)) {
-    point.inverse_distance = range->value.x();
-    made.sightings.push_back({id, *range});
-  }
-  for (int other = 0; other < std::ssize(views) && made.sightings.size() == before; ++other) {
-    if (other == camera) continue;
-    const auto match = look.search(pyramid(other), views[other], point);
-    if (match && !touches_mask(other, match->pixel)) {
-      made.sightings.push_back({id, measure(other, *match)});
-    }
-  }
-  if (made.sightings.size() == before) {
-    made.sightings.push_back(
-        {id, Measurement::of_range(Kind::kRangeGuess, camera, typical_inverse_range_,
-                                   2 * (0.2 + typical_inverse_range_))});
-  }
-  made.new_landmarks.push_back({id, point});
-  known_.emplace(id, Known{look});
-  tracks_.push_back({id, camera, pixel});
-}
-
-std::optional<Measurement> Tracker::sensed_range(const Viewpoint& view, int camera,
-                                                 const Vec2& pixel) const {
-  constexpr int kReach = 2;                // px; depth and picture are seldom registered better
-  constexpr double kLargestSpread = 0.05;  // of the depth; more is an edge
-  constexpr double kSigma = 0.005;         // 1 / m: triangulating sensors are even in inverse depth
-  const cv::Mat1f& depth = frame_->views[camera].depth;
-  if (depth.empty()) return std::nullopt;
-  const cv::Point centre(static_cast<int>(std::lround(pixel.x())),
-                         static_cast<int>(std::lround(pixel.y())));
-  const cv::Mat1f around =
-      depth(cv::Rect(centre.x - kReach, centre.y - kReach, 2 * kReach + 1, 2 * kReach + 1) &
-            cv::Rect({}, depth.size()));
-  const auto [nearest, farthest] = std::minmax_element(around.begin(), around.end());
-  const auto ray = view.camera->unproject(pixel);
-  if (!ray || !(*nearest > 0) || *farthest > (1 + kLargestSpread) * *nearest) return std::nullopt;
-  return Measurement::of_range(Kind::kInverseRange, camera, ray->z() / depth(centre),
-                               std::hypot(kSigma, (1 / *nearest - 1 / *farthest) / 2));
 }
 
 }  // namespace sigmaslam

@@ -67,6 +67,10 @@ class Tracker {
   /// Looks for older landmarks in the cells that `found` leaves empty.
   Matches find_again(Views views, double sigma, const Matches& found);
 
+  [[nodiscard]] Stamp time_unseen(LandmarkId id) const {
+    return frame_->stamp - known_.at(id).last_seen;
+  }
+
   /// Finds the landmarks of `found` in the other cameras.
   Matches find_in_other_cameras(Views views, const Matches& found);
 
@@ -79,6 +83,9 @@ class Tracker {
   [[nodiscard]] LandmarkId next_id() const { return next_id_; }
   [[nodiscard]] std::size_t track_count() const { return tracks_.size(); }
 
+  /// Of the last keyframe's tracks, those that seem to lie on something that moves.
+  [[nodiscard]] double moving_share() const { return moving_share_; }
+
   /// Of the tracks, 1 / m.
   [[nodiscard]] double typical_inverse_range() const { return typical_inverse_range_; }
 
@@ -86,8 +93,9 @@ class Tracker {
   struct Known {
     Look look;
     const MapPoint* point = nullptr;
-    double doubt = 1;  // times the sigma of its measurements
-    int misses = 0;    // searches that failed since it was last found
+    double doubt = 1;     // times the sigma of its measurements
+    Stamp last_seen = 0;  // in a keyframe
+    int misses = 0;       // searches that failed since it was last found
   };
 
   struct Track {
@@ -120,6 +128,7 @@ class Tracker {
   bool removes_dots_ = false;
   Matches followed_;
   Movers movers_;
+  double moving_share_ = 0;
   LandmarkId next_id_;
   double typical_inverse_range_ = 0.3;
 };

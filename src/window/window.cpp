@@ -54,6 +54,11 @@ void Window::add(const Constraint& constraint) {
                  *std::ranges::find(keyframes_, rising.keyframe, &Keyframe::id), mounting_, prior_);
 }
 
+void Window::forget_landmarks() {
+  awake_.clear();
+  asleep_.clear();
+}
+
 void Window::wake(Landmarks::iterator landmark) {
   landmark->second.add_to(prior_, calibration_moved_, -1);
   awake_.insert(asleep_.extract(landmark));
@@ -148,9 +153,9 @@ void Window::read_covariance() {
   covariance_ = spread * spread.transpose();
   body_covariance_ = covariance_of(
       factor_, newest().stated_body_jacobian(mounting_, newest().index, prior_.size()));
-  Eigen::MatrixXd lever = Eigen::MatrixXd::Zero(3, prior_.size());
-  lever.middleCols<3>(camera_index(0)).setIdentity();
-  lever_covariance_ = covariance_of(factor_, lever);
+  Eigen::MatrixXd first_camera = Eigen::MatrixXd::Zero(6, prior_.size());
+  first_camera.middleCols<6>(camera_index(0)).setIdentity();
+  mounting_covariance_ = covariance_of(factor_, first_camera);
 }
 
 void Window::learn_noise_scale() {

@@ -57,6 +57,9 @@ class Window {
   /// In the newest keyframe.
   void observe(const Sighting& sighting);
 
+  /// What the awake ones have said is taken back.
+  void forget_landmarks();
+
   /// Between two keyframes of the window. It counts from the next optimise() on.
   void add(const Constraint& constraint);
 
@@ -99,8 +102,8 @@ class Window {
   /// The same of its stated body, which the calibration's uncertainty is part of.
   [[nodiscard]] const Mat6& body_covariance() const { return body_covariance_; }
 
-  /// Of the first camera's position on the IMU.
-  [[nodiscard]] const Mat3& lever_covariance() const { return lever_covariance_; }
+  /// Of the first camera's pose on the IMU.
+  [[nodiscard]] const Mat6& mounting_covariance() const { return mounting_covariance_; }
 
   /// The pixels' sigma over what the tracker states, learned from the errors.
   [[nodiscard]] double noise_scale() const { return noise_scale_; }
@@ -143,7 +146,7 @@ class Window {
   Eigen::MatrixXd factor_;  // the Cholesky factor of the last step
   Mat15 covariance_ = Mat15::Zero();
   Mat6 body_covariance_ = Mat6::Zero();
-  Mat3 lever_covariance_ = Mat3::Zero();
+  Mat6 mounting_covariance_ = Mat6::Zero();
   double noise_scale_ = 1;
 };
 

@@ -109,6 +109,14 @@ def test_nees_is_six_for_a_true_covariance(sigmaslam, tmp_path, truth, with_imu)
     assert found["nees_position"] == pytest.approx(3, abs=0.3)
     assert found["nees_rotation"] == pytest.approx(3, abs=0.3)
 
+    if with_imu:
+        tilt = perturbed(np.eye(4), np.array([0, 0, 0, 0.06, -0.08, 0]))
+        tilted = write_tum(tmp_path / "tilted.tum", times, [tilt @ pose for pose in poses])
+        found = scores(sigmaslam, tilted, truth, "--covariance", covariance)
+        assert found["nees"] > 12
+        assert found["truth_tilt_deg"] == pytest.approx(np.degrees(0.1), rel=0.1)
+        assert found["nees_levelled"] < 0.5 * found["nees"]
+
     other = write_tum(tmp_path / "other.tum", times[5:], poses[5:])
     refused = sigmaslam("eval", other, truth, "--covariance", covariance, status=2)
     assert "covariance.csv, line 2" in refused.stderr

@@ -27,7 +27,6 @@ def scenario(sigmaslam, tmp_path):
         ({"dropped_frames": 0.2, "imu_gap_start": 2, "imu_gap_length": 0.5}, 1),
         ({"exposure_step_start": 2, "exposure_step_length": 2}, 1),
         ({"blank": "all"}, 1.5),
-        ({"moving_object": "true"}, 8),
     ],
     ids=lambda value: "-".join(map(str, value.values())) if isinstance(value, dict) else "",
 )
@@ -37,6 +36,13 @@ def test_it_tracks(scenario, options, largest_cm):
     assert share["tracking"] + share["initialising"] > 0.98
     assert share["initialising"] < (0.45 if options.get("rig") == "mono-imu" else 0.05)
     assert result.final_cm < largest_cm
+
+
+@pytest.mark.parametrize("seed", [1, 7, 8])
+def test_a_large_moving_object_is_left_out_and_allowed_for(scenario, seed):
+    result = scenario(seed, moving_object="true", width=400)
+    assert result.final_cm < 2
+    assert result.nees < 12
 
 
 def test_a_projectors_dots_are_noticed_and_not_tracked(scenario):
@@ -88,6 +94,7 @@ def test_a_wrong_calibration_is_refined(scenario):
     assert np.linalg.norm(error[:3, 3]) < 0.01
     assert np.degrees(np.arccos((np.trace(error[:3, :3]) - 1) / 2)) < 0.2
     assert found["timeshift_cam_imu"] == pytest.approx(truth["timeshift_cam_imu"], abs=0.001)
+    assert result.final_cm < 1
 
 
 def test_the_covariance_is_about_true(scenario):
