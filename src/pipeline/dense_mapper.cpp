@@ -31,7 +31,8 @@ void DenseMapper::offer(const Frame& frame, const Estimate& estimate, PoseSource
   if (keyframe) next_->keyframes.push_back(*keyframe);
   next_->follows_loss |= estimate.status == TrackingStatus::kLost;
   if (estimate.status != TrackingStatus::kTracking) return;
-  next_->for_map = map_ && map_throttle_.is_due(frame.stamp);
+  // Only keyframes give map factors.
+  next_->for_map = map_ && map_throttle_.is_due(frame.stamp, keyframe != nullptr);
   next_->for_objects = is_of_use && object_throttle_.is_due(frame.stamp);
   if (!next_->for_map && !next_->for_objects) return;
 

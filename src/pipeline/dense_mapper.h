@@ -42,12 +42,16 @@ class DenseMapper {
   class Throttle {
    public:
     explicit Throttle(double rate) : period_(from_seconds(0.95 / rate)) {}
-    [[nodiscard]] bool is_due(Stamp stamp) const { return !last_ || stamp - *last_ >= period_; }
-    void note(Stamp stamp) { last_ = stamp; }
+
+    /// An event that may be early takes the place of the next one.
+    [[nodiscard]] bool is_due(Stamp stamp, bool may_be_early = false) const {
+      return !due_ || stamp >= *due_ - (may_be_early ? period_ : 0);
+    }
+    void note(Stamp stamp) { due_ = std::max(due_.value_or(stamp), stamp) + period_; }
 
    private:
     Stamp period_;
-    std::optional<Stamp> last_;
+    std::optional<Stamp> due_;
   };
 
   void start_mapping(PoseSource& poses);

@@ -24,14 +24,33 @@ std::shared_ptr<const SubmapSet> MapStage::snapshot() const {
 void MapStage::adopt(std::span<const MapPart> submaps, const KeyframePoses& poses) {
   const auto lock = begin_change();
   submaps_.adopt(submaps, poses);
+  if (aligner_) aligner_->follow({}, poses);
 }
 
 void MapStage::process(DenseTask& task) {
   const auto lock = begin_change();
   submaps_.move_anchors(task.anchors);
   if (task.follows_loss) submaps_.interrupt();
-  if (!task.for_map || task.depth.depth.empty()) return;
-  clock_.time("integration", [&] { submaps_.integrate(task.depth, task.estimate); });
+  if (!aligner_ && submaps_.options().factors && !task.keyframes.empty() && task.own_depth) {
+    const bool has_sensor =
+        std::ranges::any_of(task.frame.views, [](const View& view) { return !view.depth.empty(); });
+    aligner_.emplace(has_sensor ? MapAligner::Depth::kSensor : MapAligner::Depth::kStereo);
+  }
+  if (aligner_) aligner_->follow(task.keyframes, task.anchors);
+  if (task.for_map && !task.depth.depth.empty()) integrate(task);
+}
+
+void MapStage::integrate(DenseTask& task) {
+  std::optional<Pose> aligned;
+  if (aligner_ && task.own_depth) {
+    const StageClock::Lap lap(clock_, "map factors");
+    aligned = aligner_->align_frame(submaps_, *task.own_depth, task.estimate, task.is_keyframe());
+  }
+  const bool is_new_submap = clock_.time(
+      "integration", [&] { return submaps_.integrate(task.depth, task.estimate, aligned); });
+  if (!aligner_) return;
+  if (is_new_submap) aligner_->start_submap(submaps_, task.estimate);
+  for (const Constraint& found : aligner_->take_constraints()) task.constraints.push_back(found);
 }
 
 void MapStage::finish(const KeyframePoses& final_poses, RunResult& result, double resolution) {

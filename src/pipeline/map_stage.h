@@ -6,7 +6,7 @@
 #include "data/run_result.h"
 #include "pipeline/dense_task.h"
 #include "pipeline/stage_clock.h"
-#include "submaps/submap_set.h"
+#include "submaps/map_aligner.h"
 
 namespace sigmaslam {
 
@@ -29,11 +29,14 @@ class MapStage {
   void finish(const KeyframePoses& final_poses, RunResult& result, double resolution = 0);
 
  private:
+  void integrate(DenseTask& task);
+
   /// Lets the holder change the submaps.
   [[nodiscard]] std::unique_lock<std::mutex> begin_change();
 
   StageClock& clock_;
   SubmapSet submaps_;
+  std::optional<MapAligner> aligner_;  // from the first keyframe on: given poses have none
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const SubmapSet> snapshot_;  // null unless it is up to date
 };

@@ -11,6 +11,7 @@ struct MapOptions {
   double min_overlap = 0.2;
   double max_path = 10;
   int memory_budget = 128;
+  bool factors = true;
   HeightBand obstacle_band;
 
   void declare(OptionTable& table) {
@@ -28,6 +29,8 @@ struct MapOptions {
               "A new submap starts after this much travel, which bounds the drift inside one");
     table.add("memory_budget", memory_budget, {0, 1'000'000}, "MB",
               "Past this, the oldest submaps move to nameless files in the temporary folder");
+    table.add("factors", factors,
+              "Correct the trajectory by aligning depth and submaps to submaps");
     table.add("obstacle_min_height", obstacle_band.low, {0.02, 10}, "m",
               "The 2D grid ignores what is lower than this above the floor");
     table.add("obstacle_max_height", obstacle_band.high, {0.05, 20}, "m",

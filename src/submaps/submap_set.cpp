@@ -16,28 +16,35 @@ SubmapSet::SubmapSet(const MapOptions& options) : options_(options) {
   }
 }
 
-void SubmapSet::integrate(const DepthImage& image, const Estimate& estimate) {
-  const Pose world_from_camera = estimate.world_from_body * image.body_from_camera;
+bool SubmapSet::integrate(const DepthImage& image, const Estimate& estimate,
+                          const std::optional<Pose>& aligned) {
+  Pose world_from_camera = estimate.world_from_body * image.body_from_camera;
   if (!is_mappable(world_from_camera.translation())) {
     throw InputError(fmt::format(
         "the pose at {} s lies over {:.0f} km from the origin; subtract an offset from the poses",
         format_seconds(image.stamp), kMaxCoordinate / 1000));
   }
-  if (std::exchange(is_interrupted_, false) || !is_filling() ||
-      submaps_.back().path_to(world_from_camera) > options_.max_path ||
-      submaps_.back().overlap(image, world_from_camera, options_.volume.max_range) <
-          options_.min_overlap) {
+  const bool starts = !is_filling() ||
+                      submaps_.back().path_to(world_from_camera) > options_.max_path ||
+                      submaps_.back().overlap(image, world_from_camera, options_.volume.max_range) <
+                          options_.min_overlap;
+  if (starts) {
     start_submap(estimate);
+  } else if (aligned) {
+    world_from_camera = *aligned * image.body_from_camera;
   }
   submaps_.back().integrate(image, world_from_camera, options_.volume);
   keep_to_budget();
+  return starts;
 }
 
 bool SubmapSet::is_filling() const {
-  return !submaps_.empty() && submaps_.back().generation() == Submap::kThisGeneration;
+  return !is_interrupted_ && !submaps_.empty() &&
+         submaps_.back().generation() == Submap::kThisGeneration;
 }
 
 void SubmapSet::start_submap(const Estimate& estimate) {
+  is_interrupted_ = false;
   if (is_filling()) submaps_.back().finish();
   // The submap before last has had time for a loop closure to move it.
   if (submaps_.size() >= 2) merge_revisit(submaps_.size() - 2, Submap::kThisGeneration);

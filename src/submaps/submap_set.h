@@ -22,8 +22,11 @@ class SubmapSet {
   /// Throws InputError for options that contradict each other.
   explicit SubmapSet(const MapOptions& options);
 
-  /// `estimate` must be in the same world as the last call of move_anchors().
-  void integrate(const DepthImage& image, const Estimate& estimate);
+  /// `estimate` must be in the same world as the last call of move_anchors(). `aligned` is the
+  /// body's pose where it fits the submap being filled; a new submap starts at the estimate's. True
+  /// if one did.
+  bool integrate(const DepthImage& image, const Estimate& estimate,
+                 const std::optional<Pose>& aligned = std::nullopt);
 
   /// Submaps whose anchors are absent stay where they are.
   void move_anchors(const KeyframePoses& poses);
@@ -45,6 +48,11 @@ class SubmapSet {
   void settle();
 
   [[nodiscard]] const MapOptions& options() const { return options_; }
+  [[nodiscard]] std::span<const Submap> submaps() const { return submaps_; }
+
+  /// True if the last submap may take the next image.
+  [[nodiscard]] bool is_filling() const;
+
   [[nodiscard]] std::size_t size() const { return submaps_.size(); }
 
   /// Of the cells that are not on disk.
@@ -77,7 +85,6 @@ class SubmapSet {
   [[nodiscard]] DistanceField distance_field(const Box& region, double resolution) const;
 
  private:
-  [[nodiscard]] bool is_filling() const;  // the last submap
   void start_submap(const Estimate& estimate);
 
   /// Into the first that it repeats, of `first_generation` or later, which then takes its place.

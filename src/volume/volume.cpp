@@ -1,5 +1,6 @@
 #include "volume/volume.h"
 
+#include "volume/sensor_model.h"
 #include "volume/trilinear.h"
 
 namespace sigmaslam {
@@ -81,17 +82,22 @@ Cell VolumeReader::interpolate(const Vec3& point) {
   return mean.mean();
 }
 
-std::optional<FieldSample> VolumeReader::field(const Vec3& point) {
+std::optional<NearestSurface> VolumeReader::nearest_surface(const Vec3& point) {
   const Vec3 in_voxels = point / volume_->voxel_size();
   const Stencil stencil(in_voxels, block(floor_index(in_voxels)).level);
   std::array<double, 8> corners{};
+  int hits = 0;
   for (int corner = 0; corner < 8; ++corner) {
     const Cell& at_corner = cell(stencil.voxel(corner));
     if (!at_corner.known()) return std::nullopt;
     corners[corner] = at_corner.log_odds / Cell::kLogOddsSteps;
+    hits += at_corner.hits;
   }
   const auto [log_odds, gradient] = trilinear(corners, stencil.far.cast<double>());
-  return FieldSample{log_odds, gradient / (stencil.size * volume_->voxel_size())};
+  if (hits == 0 || gradient.isZero()) return std::nullopt;
+  const double run =
+      stencil.size * volume_->voxel_size() / gradient.norm();  // m for each unit of L
+  return NearestSurface{-log_odds * run, -gradient.normalized(), -kFreeLogOdds / kRampSigmas * run};
 }
 
 }  // namespace sigmaslam

@@ -112,10 +112,11 @@ class Volume {
   Eigen::AlignedBox3i chunk_bounds_;
 };
 
-/// The log-odds at a point, for an occupancy-to-point factor (equations 6 and 7).
-struct FieldSample {
-  double log_odds = 0;
-  Vec3 gradient = Vec3::Zero();  // 1 / m
+/// The surface L = 0 as seen from a point near it (equations 6 and 7).
+struct NearestSurface {
+  double distance = 0;  // m; negative behind it
+  Vec3 outward;         // its unit normal
+  double sigma = 0;     // sigma_map, m
 };
 
 /// Which kinds of cell a region holds.
@@ -153,8 +154,9 @@ class VolumeReader {
   /// The known cells round a point, given in voxels, blended. Unknown if its own cell is.
   Cell interpolate(const Vec3& point);
 
-  /// The trilinear field at a point, given in metres. Nothing unless all eight cells are known.
-  std::optional<FieldSample> field(const Vec3& point);
+  /// By the trilinear field at a point, given in metres. Nothing unless all eight cells round it
+  /// are known, and some have measured a surface.
+  std::optional<NearestSurface> nearest_surface(const Vec3& point);
 
  private:
   const Volume* volume_;

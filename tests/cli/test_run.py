@@ -65,14 +65,15 @@ def test_cutting_a_recording_short_changes_no_earlier_pose(sigmaslam, copy, clea
     for table in copy.glob("mav0/*/data.csv"):
         rows = table.read_text().splitlines(keepends=True)
         table.write_text("".join(r for r in rows if r[0] == "#" or int(r.split(",")[0]) <= last))
-    cut = run(sigmaslam, copy, tmp_path / "out", "--no-dense").lines("trajectory_causal.tum")
+    result = run(sigmaslam, copy, tmp_path / "out", "--detections", copy / "detections.json")
+    cut = result.lines("trajectory_causal.tum")
     assert len(cut) >= 60
     assert cut == clean.lines("trajectory_causal.tum")[: len(cut)]
 
 
 def test_a_run_does_not_need_the_truth(sigmaslam, copy, clean, tmp_path):
     (copy / "mav0/state_groundtruth_estimate0/data.csv").write_text("not a trajectory")
-    result = run(sigmaslam, copy, tmp_path / "out", "--no-dense")
+    result = run(sigmaslam, copy, tmp_path / "out", "--detections", copy / "detections.json")
     assert result.lines("trajectory.tum") == clean.lines("trajectory.tum")
 
 

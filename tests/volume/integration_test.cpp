@@ -203,15 +203,15 @@ TEST(Integration, SigmaSetsTheSlopeAndTheResolution) {
   for (const auto& [sigma, level] : {std::pair(0.03F, 0), std::pair(0.2F, 2)}) {
     const Volume volume = mapped(wall_at(2.01F, sigma));
     VolumeReader reader(volume);
-    const std::optional<FieldSample> sample = reader.field({2.01, 0.03, 1.04});
-    ASSERT_TRUE(sample);
-    EXPECT_NEAR(sample->log_odds, 0, 0.02);
-    EXPECT_TRUE(sample->gradient.isApprox(Vec3(5.015 / (3 * sigma), 0, 0), 0.01))
-        << sample->gradient;
+    const std::optional<NearestSurface> surface = reader.nearest_surface({2, 0.03, 1.04});
+    ASSERT_TRUE(surface);
+    EXPECT_NEAR(surface->distance, 0.01, 0.012 * sigma);
+    EXPECT_TRUE(surface->outward.isApprox(-Vec3::UnitX(), 0.005)) << surface->outward;
+    EXPECT_NEAR(surface->sigma, sigma, 0.008 * sigma);
     EXPECT_EQ(reader.block({80, 1, 41}).level, level);
     EXPECT_EQ(along_x(volume, 1), Occupancy::kFree);
     EXPECT_EQ(along_x(volume, 2.12 + kThicknessSigmas * sigma), Occupancy::kUnknown);
-    EXPECT_FALSE(reader.field({-1, 0, 1}));
+    EXPECT_FALSE(reader.nearest_surface({-1, 0, 1}));
   }
 }
 
