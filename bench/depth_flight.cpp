@@ -113,6 +113,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   cv::setNumThreads(0);
+  cv::ipp::setUseIPP(false);  // as in the program
   sigmaslam::DepthOptions options;
   sigmaslam::OptionTable table;
   table.add_section("depth", options);

@@ -1,8 +1,9 @@
 """Scores `sigmaslam depth` beside OpenCV's SGBM on Middlebury's pairs. Needs Python's cv2.
 
-Usage: python bench/depth_middlebury.py MIDDLEBURY_FOLDER [OPTION OF sigmaslam depth]...
+Usage: python bench/depth_middlebury.py SCENE_FOLDER... [OPTION OF sigmaslam depth]...
 """
 
+import itertools
 import json
 import subprocess
 import sys
@@ -46,8 +47,9 @@ def score(scene: Path, out: Path, options: Sequence[str]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
+    scenes = list(itertools.takewhile(lambda word: not word.startswith("--"), sys.argv[1:]))
+    options = sys.argv[1 + len(scenes) :]
     with tempfile.TemporaryDirectory() as folder:
-        scenes = sorted(Path(sys.argv[1]).iterdir())
-        scores = [score(scene, Path(folder), sys.argv[2:]) for scene in scenes]
+        scores = [score(Path(scene), Path(folder), options) for scene in scenes]
     for key in scores[0]:
         print(f"{key:<28} {np.mean([each[key] for each in scores]):.4f}")

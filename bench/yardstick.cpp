@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   cv::setNumThreads(0);
+  cv::ipp::setUseIPP(false);  // as in the program
   const cv::Mat1b left = to_grey(read_image(argv[1]));
   const cv::Mat1b right = to_grey(read_image(argv[2]));
   const auto sgbm = cv::StereoSGBM::create(0, kDisparities, 5, 200, 800, 1, 63, 10, 0, 0,

@@ -33,34 +33,46 @@ cv::Point likest_cell(const Cells& cells, const cv::Mat1f& values, const cv::Mat
   return best;
 }
 
+/// The cells before and after a pixel along one axis; the same for a pixel that lies on one.
+std::array<int, 2> cells_round(int at, int side) {
+  return {at / 2, std::min(at + 1, side - 1) / 2};
+}
+
+/// Combines two rows of cells into one of pixels, by `join` of the cells round each.
+template <class Join>
+void spread_row(const float* top, const float* bottom, int width, const Join& join,
+                float* __restrict out) {
+  const int last = (width - 1) / 2;
+  for (int x = 0; x < last; ++x) {
+    out[2 * x] = join(top[x], bottom[x]);
+    out[2 * x + 1] = join(join(top[x], bottom[x]), join(top[x + 1], bottom[x + 1]));
+  }
+  std::fill(out + 2 * last, out + width, join(top[last], bottom[last]));
+}
+
 /// Interpolates between the cells of one surface, and takes one side of an edge.
 Disparity at_full_size(const Disparity& grid, const cv::Mat1b& picture, const cv::Mat1f& matches) {
   constexpr float kEdgeDoubt = 0.3F;  // of the step, since the side may be the wrong one
+  const auto mean = [](float a, float b) { return (a + b) / 2; };
+  const auto lesser = [](float a, float b) { return a < b ? a : b; };
+  const auto greater = [](float a, float b) { return a > b ? a : b; };
+  const int width = picture.cols;
   Disparity full{cv::Mat1f(picture.size()), cv::Mat1f(picture.size())};
-  const auto round = [](int at, int side) {
-    return std::array{at / 2, std::min(at + 1, side - 1) / 2};
-  };
+  std::vector<float> low(width);
+  std::vector<float> high(width);
   for (int y = 0; y < picture.rows; ++y) {
-    const auto ys = round(y, picture.rows);
-    const float* const top = grid.value[ys[0]];
-    const float* const bottom = grid.value[ys[1]];
-    const float* const top_sigma = grid.sigma[ys[0]];
-    const float* const bottom_sigma = grid.sigma[ys[1]];
-    float* const value = full.value[y];
-    float* const sigma = full.sigma[y];
-    for (int x = 0, width = picture.cols; x < width; ++x) {
-      const auto [a, b] = round(x, width);
-      const float step = std::max(std::max(top[a], top[b]), std::max(bottom[a], bottom[b])) -
-                         std::min(std::min(top[a], top[b]), std::min(bottom[a], bottom[b]));
-      if (step < kEdgeStep) {
-        value[x] = (top[a] + top[b] + bottom[a] + bottom[b]) / 4;
-        sigma[x] = (top_sigma[a] + top_sigma[b] + bottom_sigma[a] + bottom_sigma[b]) / 4;
-      } else {
-        const cv::Point cell =
-            likest_cell({{a, b}, ys}, grid.value, picture, {x, y}, matches(y, x));
-        value[x] = grid.value(cell);
-        sigma[x] = std::max(grid.sigma(cell), std::isfinite(step) ? kEdgeDoubt * step : 0);
-      }
+    const auto ys = cells_round(y, picture.rows);
+    spread_row(grid.value[ys[0]], grid.value[ys[1]], width, mean, full.value[y]);
+    spread_row(grid.sigma[ys[0]], grid.sigma[ys[1]], width, mean, full.sigma[y]);
+    spread_row(grid.value[ys[0]], grid.value[ys[1]], width, lesser, low.data());
+    spread_row(grid.value[ys[0]], grid.value[ys[1]], width, greater, high.data());
+    for (int x = 0; x < width; ++x) {
+      const float step = high[x] - low[x];
+      if (step < kEdgeStep) continue;
+      const cv::Point cell =
+          likest_cell({cells_round(x, width), ys}, grid.value, picture, {x, y}, matches(y, x));
+      full.value(y, x) = grid.value(cell);
+      full.sigma(y, x) = std::max(grid.sigma(cell), std::isfinite(step) ? kEdgeDoubt * step : 0);
     }
   }
   return full;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <opencv2/core.hpp>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "depth/semi_global.cpp"
@@ -80,26 +81,40 @@ HWY_INLINE void pass_on(const Byte* cost, const Byte* row, Byte row_jump, Byte* 
   for (int d = 0; d < stride; d += lanes()) store(hn::Sub(load(column + d), least), column + d);
 }
 
+/// What a sweep reads of one row, and the sums to which it adds what each pixel hears.
+struct SweepRow {
+  const Byte* costs = nullptr;
+  const Byte* across = nullptr;  // at x, the jump penalty between x - 1 and x
+  const Byte* along = nullptr;   // that between the previous row and this one
+  Byte* sums = nullptr;
+};
+
 /// The two sweeps that go up, or down, the picture: one rightwards and one leftwards.
 class SweepPair {
  public:
   SweepPair(int width, int stride)
       : rightwards_(width + 2, stride, Byte{0}), leftwards_(width + 2, stride, Byte{0}) {}
 
-  /// Adds what each pixel of the next row hears to `sums`. `across[x]` is the jump penalty between
-  /// x - 1 and x, and `along[x]` that between the previous row and this one.
-  void advance(const Byte* costs, const Byte* across, const Byte* along, Byte* sums) {
+  /// Takes the next rows. Each sweep of a row waits on its last pixel, so many side by side take
+  /// little longer than one. A row lags two pixels behind the one whose messages it hears.
+  void advance(std::span<const SweepRow> rows) {
     const auto sweep = [&](auto stride) HWY_ATTR {
       Byte* const ahead = rightwards_[1];
       Byte* const behind = leftwards_[1];
-      // Each sweep waits on its last pixel, so two side by side take little longer than one.
-      for (int x = 0, back = rightwards_.rows - 3; back >= 0; ++x, --back) {
-        int at = x * stride;
-        pass_on(costs + at, ahead + at - stride, across[x], ahead + at, along[x], sums + at,
-                stride);
-        at = back * stride;
-        pass_on(costs + at, behind + at + stride, across[back + 1], behind + at, along[back],
-                sums + at, stride);
+      const int width = rightwards_.rows - 2;
+      for (int front = 0; front < width + 2 * std::ssize(rows); ++front) {
+        int x = front + 2;
+        for (const SweepRow& row : rows) {
+          x -= 2;
+          if (x < 0 || x >= width) continue;
+          int at = x * stride;
+          pass_on(row.costs + at, ahead + at - stride, row.across[x], ahead + at, row.along[x],
+                  row.sums + at, stride);
+          const int back = width - 1 - x;
+          at = back * stride;
+          pass_on(row.costs + at, behind + at + stride, row.across[back + 1], behind + at,
+                  row.along[back], row.sums + at, stride);
+        }
       }
     };
     // The usual ranges get their loops unrolled.
@@ -178,25 +193,35 @@ Winners sweep_and_pick(const cv::Mat1b& left, int count, const CostRow& cost_row
   const cv::Mat1b across = jump_penalties(left, {1, 0});
   const cv::Mat1b along = jump_penalties(left, {0, 1});
 
-  // Each row of a band has its costs and then its sums. The rows of the run-in share one more.
+  // Each row of a band has its costs and then its sums. The rows of the run-in share a few more.
+  constexpr int kTogether = 2;
   const std::size_t row_bytes = static_cast<std::size_t>(left.cols) * stride;
-  scratch.band.resize(2 * row_bytes * (kBandRows + 1) + kMaxLanes);
+  scratch.band.resize(2 * row_bytes * (kBandRows + kTogether) + kMaxLanes);
   Byte* const band = cv::alignPtr(scratch.band.data(), kMaxLanes);
 
   SweepPair downwards(left.cols, stride);
+  std::vector<SweepRow> rows;
   for (int top = 0; top < left.rows; top += kBandRows) {
     const int bottom = std::min(top + kBandRows, left.rows);
     SweepPair upwards(left.cols, stride);
     for (int y = std::min(bottom + semi_global::kRunInRows, left.rows) - 1; y >= top; --y) {
-      Byte* const costs = band + 2 * row_bytes * std::min(y - top, kBandRows);
+      Byte* const costs = band + 2 * row_bytes * (y < bottom ? y - top : kBandRows + y % kTogether);
       cost_row(y, costs);
       std::memset(costs + row_bytes, 0, row_bytes);
-      upwards.advance(costs, across[y], along[y + 1], costs + row_bytes);
+      rows.push_back({costs, across[y], along[y + 1], costs + row_bytes});
+      if (rows.size() < kTogether && y > top) continue;
+      upwards.advance(rows);
+      rows.clear();
     }
     for (int y = top; y < bottom; ++y) {
       Byte* const costs = band + 2 * row_bytes * (y - top);
-      downwards.advance(costs, across[y], along[y], costs + row_bytes);
-      pick_winners(costs, costs + row_bytes, count, stride, y, winners);
+      rows.push_back({costs, across[y], along[y], costs + row_bytes});
+      if (rows.size() < kTogether && y + 1 < bottom) continue;
+      downwards.advance(rows);
+      int done = y + 1 - static_cast<int>(rows.size());
+      for (const SweepRow& row : rows)
+        pick_winners(row.costs, row.sums, count, stride, done++, winners);
+      rows.clear();
     }
   }
   return winners;
