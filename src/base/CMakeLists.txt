@@ -1,1 +1,1 @@
-sigmaslam_module(base PUBLIC fmt::fmt)
+sigmaslam_module(base PUBLIC fmt::fmt PRIVATE TBB::tbb)

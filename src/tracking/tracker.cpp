@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/parallel.h"
 #include "base/quantile.h"
 #include "solver/view_residual.h"
 #include "tracking/match_noise.h"
@@ -34,8 +35,10 @@ void Tracker::set_frame(const Frame& frame) {
 
 const Pyramid& Tracker::pyramid(int camera) {
   const cv::Mat1b& grey = frame_->views[camera].grey;
-  if (!is_built_[camera]) pyramids_[camera].assign(removes_dots_ ? without_dots(grey) : grey);
-  is_built_[camera] = true;
+  if (!is_built_[camera]) {
+    pyramids_[camera].assign(removes_dots_ ? without_dots(grey) : grey);
+    is_built_[camera] = true;
+  }
   return pyramids_[camera];
 }
 
@@ -90,16 +93,28 @@ std::optional<Match> Tracker::find(const Known& known, const Viewpoint& view, in
   return Match{{known.point, measurement}, *expected, *match};
 }
 
-Tracker::Matches Tracker::follow(Views views, double sigma, std::size_t most) {
+Tracker::Matches Tracker::find_all(Views views, std::span<const Search> searches, double sigma) {
+  for (const Search& search : searches) pyramid(search.camera);  // threads may only read them
+  std::vector<std::optional<Match>> results(searches.size());
+  for_each_index(searches.size(), [&](std::size_t i) {
+    const auto& [landmark, camera, range_change] = searches[i];
+    results[i] = find(known_.at(landmark), views[camera], camera, sigma, range_change);
+  });
   Matches found;
-  const std::size_t stride = 1 + tracks_.size() / (most + 1);
-  for (std::size_t i = 0; i < tracks_.size(); i += stride) {
-    const Track& track = tracks_[i];
-    auto match = find(known_.at(track.landmark), views[track.camera], track.camera, sigma,
-                      track.range_change);
+  found.reserve(results.size());
+  for (const auto& match : results) {
     if (match) found.push_back(*match);
   }
-  return followed_ = found;
+  return found;
+}
+
+Tracker::Matches Tracker::follow(Views views, double sigma, std::size_t most) {
+  std::vector<Search> searches;
+  const std::size_t stride = 1 + tracks_.size() / (most + 1);
+  for (std::size_t i = 0; i < tracks_.size(); i += stride) {
+    searches.push_back({tracks_[i].landmark, tracks_[i].camera, tracks_[i].range_change});
+  }
+  return followed_ = find_all(views, searches, sigma);
 }
 
 void Tracker::remember(Views views, double noise_scale, bool is_pose_sure) {
@@ -190,15 +205,13 @@ Tracker::Matches Tracker::find_again(Views views, double sigma, const Matches& f
 }
 
 Tracker::Matches Tracker::find_in_other_cameras(Views views, const Matches& found) {
-  Matches others;
+  std::vector<Search> searches;
   for (const Match& match : found) {
     for (int camera = 0; camera < std::ssize(views); ++camera) {
-      if (camera == match.camera()) continue;
-      if (auto other = find(known_.at(match.id()), views[camera], camera, 2))
-        others.push_back(*other);
+      if (camera != match.camera()) searches.push_back({match.id(), camera});
     }
   }
-  return others;
+  return find_all(views, searches, 2);
 }
 
 }  // namespace sigmaslam

@@ -105,13 +105,29 @@ class Tracker {
     double range_change = 0;  // of the inverse distance, as the last frame suggests
   };
 
+  /// One landmark to look for in one camera.
+  struct Search {
+    LandmarkId landmark = 0;
+    int camera = 0;
+    double range_change = 0;
+  };
+
   const Pyramid& pyramid(int camera);
+  Matches find_all(Views views, std::span<const Search> searches, double sigma);
   std::optional<Match> find(const Known& known, const Viewpoint& view, int camera, double sigma,
                             double range_change = 0);
   [[nodiscard]] bool touches_mask(int camera, const Vec2& pixel) const;
   [[nodiscard]] const Vec2& keyframe_pixel(const Match& match) const;
   void doubt_movers(Views views, KeyframeSightings& made);
-  void spawn(Views views, int camera, const Vec2& pixel, KeyframeSightings& made);
+  /// A landmark that has no id yet.
+  struct Newborn {
+    RayPoint point;
+    Look look;
+    std::vector<Measurement> measurements;
+  };
+
+  void spawn(Views views, int camera, std::span<const Vec2> corners, KeyframeSightings& made);
+  std::optional<Newborn> measure_corner(Views views, int camera, const Vec2& pixel);
   [[nodiscard]] std::optional<Measurement> sensed_range(const Viewpoint& view, int camera,
                                                         const Vec2& pixel) const;
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/parallel.h"
 #include "base/quantile.h"
 #include "tracking/match_noise.h"
 #include "tracking/tracker.h"
@@ -40,9 +41,7 @@ KeyframeSightings Tracker::make_keyframe(Views views, const Matches& found) {
 
   for (int camera = 0; camera < std::ssize(views); ++camera) {
     if (camera == second_of_pair_) continue;
-    for (const Vec2& corner : find_corners(pyramid(camera), grids_[camera], taken[camera])) {
-      spawn(views, camera, corner, made);
-    }
+    spawn(views, camera, find_corners(pyramid(camera), grids_[camera], taken[camera]), made);
   }
   doubt_movers(views, made);
   return made;
@@ -74,37 +73,45 @@ void Tracker::doubt_movers(Views views, KeyframeSightings& made) {
     sighting.measurement.whitener /= known_.at(sighting.landmark).doubt;
 }
 
-void Tracker::spawn(Views views, int camera, const Vec2& pixel, KeyframeSightings& made) {
+void Tracker::spawn(Views views, int camera, std::span<const Vec2> corners,
+                    KeyframeSightings& made) {
+  for (int any = 0; any < std::ssize(views); ++any) pyramid(any);  // threads may only read them
+  std::vector<std::optional<Newborn>> newborn(corners.size());
+  for_each_index(corners.size(),
+                 [&](std::size_t i) { newborn[i] = measure_corner(views, camera, corners[i]); });
+  for (const auto& landmark : newborn) {
+    if (!landmark) continue;
+    const LandmarkId id = next_id_++;
+    for (const Measurement& measurement : landmark->measurements)
+      made.sightings.push_back({id, measurement});
+    made.new_landmarks.push_back({id, landmark->point});
+    known_.emplace(id, Known{.look = landmark->look, .last_seen = frame_->stamp});
+    tracks_.push_back({id, camera, landmark->measurements[0].value});
+  }
+}
+
+std::optional<Tracker::Newborn> Tracker::measure_corner(Views views, int camera,
+                                                        const Vec2& pixel) {
   const Viewpoint& host = views[camera];
   const auto ray = host.camera->unproject(pixel);
-  if (!ray || touches_mask(camera, pixel)) return;
-  const LandmarkId id = next_id_++;
+  if (!ray || touches_mask(camera, pixel)) return std::nullopt;
   RayPoint point{host.centre, axes_along(host.camera_from_world.transpose() * *ray),
                  typical_inverse_range_};
   const Look look(pyramid(camera), host, pixel, point);
-  const double variance = 1.5 * kSigmaFloor * kSigmaFloor;
-  made.sightings.push_back({id, Measurement::of_pixel(camera, pixel, variance * Mat2::Identity())});
-
-  const std::size_t before = made.sightings.size();
-  if (const auto range = sensed_range(host, camera, pixel)) {
-    point.inverse_distance = range->value.x();
-    made.sightings.push_back({id, *range});
-  }
-  for (int other = 0; other < std::ssize(views) && made.sightings.size() == before; ++other) {
+  std::optional<Measurement> second = sensed_range(host, camera, pixel);
+  if (second) point.inverse_distance = second->value.x();
+  for (int other = 0; other < std::ssize(views) && !second; ++other) {
     if (other == camera) continue;
     const auto match = look.search(pyramid(other), views[other], point);
-    if (match && !touches_mask(other, match->pixel)) {
-      made.sightings.push_back({id, measure(other, *match)});
-    }
+    if (match && !touches_mask(other, match->pixel)) second = measure(other, *match);
   }
-  if (made.sightings.size() == before) {
-    made.sightings.push_back(
-        {id, Measurement::of_range(Measurement::Kind::kRangeGuess, camera, typical_inverse_range_,
-                                   2 * (0.2 + typical_inverse_range_))});
-  }
-  made.new_landmarks.push_back({id, point});
-  known_.emplace(id, Known{.look = look, .last_seen = frame_->stamp});
-  tracks_.push_back({id, camera, pixel});
+  const double variance = 1.5 * kSigmaFloor * kSigmaFloor;
+  return Newborn{point,
+                 look,
+                 {Measurement::of_pixel(camera, pixel, variance * Mat2::Identity()),
+                  second.value_or(Measurement::of_range(Measurement::Kind::kRangeGuess, camera,
+                                                        typical_inverse_range_,
+                                                        2 * (0.2 + typical_inverse_range_)))}};
 }
 
 std::optional<Measurement> Tracker::sensed_range(const Viewpoint& view, int camera,

@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "base/quantile.h"
 #include "solver/cholesky.h"
 #include "window/priors.h"
@@ -118,10 +119,18 @@ void Window::linearise(Quadratic& cost) {
   for (auto from = oldest_recent(), to = std::next(from); to != keyframes_.end(); from = to++) {
     if (inertial_) add_imu_term(*from, *to, cost);
   }
-  for (auto& [id, landmark] : awake_) {
-    landmark.linearise(calibration_moved_, noise_scale_);
-    landmark.add_to(cost, calibration_moved_, 1);
-  }
+  // Two sums in a fixed order, whichever threads make them.
+  half_cost_.hessian.setZero(cost.size(), cost.size());
+  half_cost_.gradient.setZero(cost.size());
+  for_each_index(2, [&](std::size_t half) {
+    for (auto& [id, landmark] : awake_) {
+      if (std::cmp_not_equal(id % 2, half)) continue;
+      landmark.linearise(calibration_moved_, noise_scale_);
+      landmark.add_to(half == 0 ? cost : half_cost_, calibration_moved_, 1);
+    }
+  });
+  cost.hessian.triangularView<Eigen::Lower>() += half_cost_.hessian;
+  cost.gradient += half_cost_.gradient;
 }
 
 void Window::apply(const Eigen::VectorXd& step) {

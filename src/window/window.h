@@ -142,7 +142,8 @@ class Window {
   Landmarks awake_;
   Landmarks asleep_;
   Quadratic prior_;
-  Quadratic cost_;          // scratch
+  Quadratic cost_;  // these two are scratch
+  Quadratic half_cost_;
   Eigen::MatrixXd factor_;  // the Cholesky factor of the last step
   Mat15 covariance_ = Mat15::Zero();
   Mat6 body_covariance_ = Mat6::Zero();
