@@ -13,8 +13,8 @@ class DepthStage;
 class MapStage;
 class ObjectStage;
 
-/// Schedules the work that needs depth. One frame's depth is computed while the one before is
-/// mapped, and both beside the tracking of later frames.
+/// Schedules the work that needs depth. Three frames are under way at once, beside the tracking of
+/// later ones: one gets its own depth, one its multi-view depth, and one enters the maps.
 class DenseMapper {
  public:
   DenseMapper(const Rig& rig, const SlamOptions& options, StageClock& clock);
@@ -54,8 +54,10 @@ class DenseMapper {
     std::optional<Stamp> due_;
   };
 
-  void start_mapping(PoseSource& poses);
-  void finish_mapping(PoseSource& poses);
+  /// Moves each task on whose work is done, and whose next place is free. Unless the run is live
+  /// that is all of them, since it waits. `arriving` needs a free first place.
+  void advance(PoseSource& poses, std::shared_ptr<DenseTask> arriving = nullptr);
+  void wait_for_all();
 
   std::unique_ptr<DepthStage> depth_;
   std::unique_ptr<MapStage> map_;
@@ -67,9 +69,11 @@ class DenseMapper {
   Throttle object_throttle_;
   std::size_t depth_images_ = 0;
   std::shared_ptr<DenseTask> next_;  // gathers what happens between tasks
-  std::shared_ptr<DenseTask> awaiting_depth_;
+  std::shared_ptr<DenseTask> in_depth_;
+  std::shared_ptr<DenseTask> in_sweep_;
   std::shared_ptr<DenseTask> in_mapping_;
   Job depth_job_;  // the jobs come last, so that they end before what they use
+  Job sweep_job_;
   Job map_job_;
 };
 

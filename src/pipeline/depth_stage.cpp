@@ -19,16 +19,16 @@ DepthStage::DepthStage(const Rig& rig, const DepthOptions& options, StageClock& 
   if (!one_frame_ || (fuses && !has_sensor)) multi_view_.emplace(rig, options);
 }
 
-void DepthStage::process(DenseTask& task) {
-  if (one_frame_) {
-    task.depth = clock_.time("depth", [&] { return one_frame_->estimate(task.frame); });
-    mask_.apply(task.depth);
-    task.own_depth = task.depth;
-  }
-  if (multi_view_) clock_.time("multi-view", [&] { add_multi_view(task); });
+void DepthStage::add_own_depth(DenseTask& task) {
+  if (!one_frame_) return;
+  task.depth = clock_.time("depth", [&] { return one_frame_->estimate(task.frame); });
+  mask_.apply(task.depth);
+  task.own_depth = task.depth;
 }
 
 void DepthStage::add_multi_view(DenseTask& task) {
+  if (!multi_view_) return;
+  const StageClock::Lap lap(clock_, "multi-view");
   if (task.follows_loss) multi_view_->forget();
   multi_view_->move_anchors(task.anchors);
   if (!task.keyframes.empty()) {

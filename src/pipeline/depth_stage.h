@@ -15,14 +15,11 @@ class DepthStage {
  public:
   DepthStage(const Rig& rig, const DepthOptions& options, StageClock& clock);
 
-  static bool supports(const Rig& rig) { return !rig.cameras.empty(); }
-
-  /// Tasks come in order.
-  void process(DenseTask& task);
-
- private:
+  /// Each task goes through these two in turn. They may work on different tasks at once.
+  void add_own_depth(DenseTask& task);
   void add_multi_view(DenseTask& task);
 
+ private:
   StageClock& clock_;
   std::optional<DepthEstimator> one_frame_;
   std::optional<MultiViewDepth> multi_view_;
