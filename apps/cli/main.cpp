@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <opencv2/core/utility.hpp>
 
 #include "base/error.h"
@@ -63,8 +64,9 @@ int execute(int argc, char** argv) {
 }  // namespace sigmaslam::cli
 
 int main(int argc, char** argv) {
-  cv::setNumThreads(0);       // threads are ours to hand out
-  cv::ipp::setUseIPP(false);  // it asks the CPU what it is on each call, which is slow in a VM
+  cv::setNumThreads(0);           // threads are ours to hand out
+  cv::ipp::setUseIPP(false);      // it asks the CPU what it is on each call, which is slow in a VM
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
   try {
     return sigmaslam::cli::execute(argc, argv);
   } catch (const sigmaslam::InputError& error) {

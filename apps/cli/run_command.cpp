@@ -2,16 +2,17 @@
 
 #include "base/error.h"
 #include "commands.h"
-#include "io/config_file.h"
 #include "progress_bar.h"
+#include "settings.h"
 
 namespace sigmaslam::cli {
 namespace {
 
 struct Arguments {
   RunRequest request;
-  std::filesystem::path config;
-  std::vector<std::string> settings;
+  Settings settings;
+  std::string detector;
+  std::string device;
   bool no_dense = false;
   bool no_loops = false;
 };
@@ -33,20 +34,21 @@ void print_outcome(const RunResult& result, const std::filesystem::path& out) {
   }
   for (const std::string& warning : result.warnings) fmt::println(stderr, "warning: {}", warning);
   if (result.interrupted) fmt::println(stderr, "stopped early; what there was is saved");
+  if (result.start_map && result.start_map->relocalised_at) {
+    fmt::println("relocalised after {:.2f} s of the recording",
+                 to_seconds(*result.start_map->relocalised_at - result.causal.front().stamp));
+  }
   fmt::println("{} of {} frames have a pose, after {:.1f} s", result.trajectory.size(),
                result.causal.size(), result.wall_seconds);
   fmt::println("report: {}", (out / "report.html").string());
 }
 
 int run(Arguments& arguments) {
-  constexpr int kMostThreads = 256;
   RunRequest& request = arguments.request;
-  if (request.threads < 0 || request.threads > kMostThreads) {
-    throw InputError(fmt::format("--threads must be from 0 to {}", kMostThreads));
-  }
-  const OptionTable table = request.option_table();
-  if (!arguments.config.empty()) load_config(arguments.config, table);
-  for (const std::string& setting : arguments.settings) table.set(setting);
+  if (request.out.empty()) throw InputError("--out must name a folder");
+  arguments.settings.apply(request);
+  if (!arguments.device.empty()) request.option_table().set("depth.device", arguments.device);
+  if (!arguments.detector.empty()) request.options.objects.detector = arguments.detector;
   if (arguments.no_dense) request.options.dense.enabled = false;
   if (arguments.no_loops) request.options.loops.enabled = false;
 
@@ -72,20 +74,24 @@ Command run_command() {
   return {
       .name = "run",
       .help = "Turn a recording into a trajectory, a dense map and objects",
-      .arguments =
+      .arguments = arguments->settings.after(
           {{"recording", &request.recording.path, "A recording's folder, or a bag", true},
            {"--out", &request.out, "The folder for the result", true},
            {"--calib", &request.recording.calibration, "A calibration file; may be repeated"},
-           {"--detections", &request.recording.detections, "2D boxes, as JSON"},
+           {"--detections", &request.recording.detections,
+            "2D boxes: JSON, COCO results, or a folder of YOLO text files"},
+           {"--detector", &arguments->detector,
+            "An ONNX detector (DETR or YOLO family) to run instead"},
            {"--classes", &request.recording.classes, "Class names, one a line (default: COCO-80)"},
            {"--poses", &request.poses, "Map along these poses (TUM or EuRoC format, or a bag)"},
+           {"--map", &request.map, "Relocalise in this map.sigmap, and extend it in its frame"},
+           {"--localise-only", &request.localise_only, "Leave the map of --map as it is"},
            {"--mask", &request.masks,
             "An image that is black where a camera sees the robot; once for each camera"},
+           {"--device", &arguments->device, "Where networks run: cpu (the default) or cuda"},
            {"--no-dense", &arguments->no_dense, "Leave out the dense map"},
-           {"--no-loops", &arguments->no_loops, "Leave out loop closure and the final adjustment"},
-           {"--threads", &request.threads, "The most threads to use; 0 is one for each core"},
-           {"--config", &arguments->config, "A YAML file of options"},
-           {"--set", &arguments->settings, "KEY=VALUE; `sigmaslam options` lists the keys"}},
+           {"--no-loops", &arguments->no_loops,
+            "Leave out loop closure and the final adjustment"}}),
       .run = [arguments] { return run(*arguments); }};
 }
 

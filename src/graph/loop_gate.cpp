@@ -11,7 +11,7 @@ namespace {
 /// A loop set against the surest path between its ends.
 struct Trial {
   Trial(const Relation& loop, const LoopGate::Edges& edges)
-      : path(Paths(edges, loop.parent).to(loop.keyframe)) {
+      : path(Paths(edges, {{loop.parent, Pose()}}, loop.keyframe).to(loop.keyframe)) {
     // Real drift also has causes that no link knows of, such as a calibration's error of scale.
     constexpr double kInflation = 2;  // of sigma
     constexpr double kShift = 0.05;   // m

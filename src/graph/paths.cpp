@@ -2,48 +2,79 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <queue>
 
 namespace sigmaslam {
 namespace {
 
-/// How far an edge moves what the rig sees, m^2.
-double variance_of(const Relation& edge) {
-  constexpr double kTypicalRange = 3;  // m
-  const Vec6 variances = edge.covariance.diagonal();
-  return variances.head<3>().sum() + kTypicalRange * kTypicalRange * variances.tail<3>().sum();
-}
-
 KeyframeId other_end(const Relation& edge, KeyframeId end) {
   return edge.keyframe == end ? edge.parent : edge.keyframe;
 }
 
-}  // namespace
+Relation ending_at(const Relation& edge, KeyframeId end) {
+  return edge.keyframe == end ? edge : reversed(edge);
+}
 
-Paths::Paths(std::span<const Relation* const> edges, KeyframeId source) : source_(source) {
-  KeyframeId last = source;
-  for (const Relation* edge : edges) last = std::max({last, edge->keyframe, edge->parent});
-  std::vector<std::vector<const Relation*>> edges_at(last + 1);
-  for (const Relation* edge : edges) {
-    edges_at[edge->keyframe].push_back(edge);
-    edges_at[edge->parent].push_back(edge);
+/// The edges at each keyframe, in one array.
+class Adjacency {
+ public:
+  Adjacency(std::span<const Relation* const> edges, KeyframeId first, std::size_t count)
+      : first_(first), starts_(count + 2), edges_(2 * edges.size()) {
+    for (const Relation* edge : edges) {
+      for (const KeyframeId end : {edge->keyframe, edge->parent}) ++starts_[end - first + 2];
+    }
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (const Relation* edge : edges) {
+      for (const KeyframeId end : {edge->keyframe, edge->parent}) {
+        edges_[starts_[end - first + 1]++] = edge;
+      }
+    }
   }
 
-  last_edges_.resize(last + 1);
-  std::vector<double> costs(last + 1, std::numeric_limits<double>::infinity());
+  [[nodiscard]] std::span<const Relation* const> at(KeyframeId id) const {
+    return {edges_.begin() + starts_[id - first_], edges_.begin() + starts_[id - first_ + 1]};
+  }
+
+ private:
+  KeyframeId first_;
+  std::vector<int> starts_;
+  std::vector<const Relation*> edges_;
+};
+
+}  // namespace
+
+double variance_of(const Relation& edge) {
+  constexpr double kTypicalRange = 3;  // m
+  const Vec6 variances = edge.covariance.diagonal().cwiseAbs();
+  return variances.head<3>().sum() + kTypicalRange * kTypicalRange * variances.tail<3>().sum();
+}
+
+Paths::Paths(std::span<const Relation* const> edges, const KeyframePoses& sources,
+             std::optional<KeyframeId> target)
+    : first_(sources.begin()->first) {
+  KeyframeId last = sources.rbegin()->first;
+  for (const Relation* edge : edges) {
+    first_ = std::min({first_, edge->keyframe, edge->parent});
+    last = std::max({last, edge->keyframe, edge->parent});
+  }
+  last_edges_.resize(last - first_ + 1);
+  const Adjacency adjacency(edges, first_, last_edges_.size());
+
+  std::vector<double> costs(last_edges_.size(), std::numeric_limits<double>::infinity());
   using Entry = std::pair<double, KeyframeId>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
-  queue.emplace(costs[source] = 0, source);
-  while (!queue.empty()) {
+  for (const auto& [source, pose] : sources) queue.emplace(costs[source - first_] = 0, source);
+  while (!queue.empty() && queue.top().second != target) {
     const auto [cost, keyframe] = queue.top();
     queue.pop();
-    if (cost > costs[keyframe]) continue;
-    if (keyframe != source) reached_.push_back(keyframe);
-    for (const Relation* edge : edges_at[keyframe]) {
+    if (cost > costs[keyframe - first_]) continue;
+    reached_.push_back(keyframe);
+    for (const Relation* edge : adjacency.at(keyframe)) {
       const KeyframeId next = other_end(*edge, keyframe);
-      if (const double further = cost + variance_of(*edge); further < costs[next]) {
-        last_edges_[next] = edge;
-        queue.emplace(costs[next] = further, next);
+      if (const double further = cost + variance_of(*edge); further < costs[next - first_]) {
+        last_edges_[next - first_] = edge;
+        queue.emplace(costs[next - first_] = further, next);
       }
     }
   }
@@ -51,25 +82,33 @@ Paths::Paths(std::span<const Relation* const> edges, KeyframeId source) : source
 
 Paths::Path Paths::to(KeyframeId keyframe) const {
   Path path{{keyframe, keyframe}};
-  while (path.relation.parent != source_) {
-    const Relation& edge = *last_edges_[path.relation.parent];
-    path.relation =
-        chained(edge.keyframe == path.relation.parent ? edge : reversed(edge), path.relation);
-    path.length += edge.parent_from_keyframe.translation().norm();
-    path.edges.push_back(&edge);
+  while (const Relation* edge = last_edge(path.relation.parent)) {
+    path.relation = chained(ending_at(*edge, path.relation.parent), path.relation);
+    path.length += edge->parent_from_keyframe.translation().norm();
+    path.edges.push_back(edge);
   }
   return path;
 }
 
-std::vector<Pose> Paths::poses(const Pose& world_from_source) const {
-  std::vector<Pose> poses(last_edges_.size(), world_from_source);
-  for (const KeyframeId keyframe : reached_) {
-    const Relation& edge = *last_edges_[keyframe];
-    const Pose& step = edge.parent_from_keyframe;
-    poses[keyframe] =
-        poses[other_end(edge, keyframe)] * (edge.keyframe == keyframe ? step : step.inverse());
+std::map<KeyframeId, Relation> Paths::relations() const {
+  std::map<KeyframeId, Relation> all;
+  for (const KeyframeId id : reached_) {
+    const Relation* edge = last_edge(id);
+    all.emplace(
+        id, edge ? chained(all.at(other_end(*edge, id)), ending_at(*edge, id)) : Relation{id, id});
   }
-  return poses;
+  return all;
+}
+
+KeyframePoses Paths::poses(KeyframePoses sources) const {
+  for (const KeyframeId id : reached_) {
+    const Relation* edge = last_edge(id);
+    if (edge == nullptr) continue;
+    const Pose& step = edge->parent_from_keyframe;
+    sources.emplace(
+        id, sources.at(other_end(*edge, id)) * (edge->keyframe == id ? step : step.inverse()));
+  }
+  return sources;
 }
 
 }  // namespace sigmaslam

@@ -36,6 +36,24 @@ Relation chained(const Relation& first, const Relation& second) {
               rotated(second.covariance, turn)};
 }
 
+Relation unknown_relation(KeyframeId keyframe, KeyframeId parent) {
+  Vec6 sigmas;
+  sigmas << Vec3::Constant(1e4), Vec3::Constant(10);  // m, rad
+  return {keyframe, parent, Pose(), sigmas.cwiseAbs2().asDiagonal()};
+}
+
+Relation as_posed(Relation edge, const KeyframePoses& poses) {
+  edge.parent_from_keyframe = poses.at(edge.parent).inverse() * poses.at(edge.keyframe);
+  return edge;
+}
+
+bool agrees_with_gravity(const Relation& loop, const Pose& of_parent, const Pose& of_keyframe) {
+  constexpr double kLargestTilt = 0.1;  // rad
+  const Rotation turn =
+      of_parent.so3() * loop.parent_from_keyframe.so3() * of_keyframe.so3().inverse();
+  return (turn * Vec3::UnitZ()).z() >= std::cos(kLargestTilt);
+}
+
 RelationError::RelationError(const Relation& relation, const Pose& world_from_parent,
                              const Pose& world_from_keyframe)
     : error(difference(world_from_parent.inverse() * world_from_keyframe,

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "base/error.h"
 #include "io/text.h"
@@ -17,20 +18,7 @@ namespace {
 
 std::string describe(int error) { return std::generic_category().message(error); }
 
-/// Gives errno, or 0. Some file systems report a full disk only when the file is closed.
-int write_and_close(int descriptor, std::string_view bytes) {
-  int error = 0;
-  while (!bytes.empty() && error == 0) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno != EINTR) {
-      error = errno;
-    }
-  }
-  if (::close(descriptor) != 0 && error == 0) error = errno;
-  return error;
-}
+int error_of(int result) { return result < 0 ? errno : 0; }
 
 }  // namespace
 
@@ -101,19 +89,52 @@ std::optional<std::filesystem::path> find_entry(const std::filesystem::path& fol
   return std::nullopt;
 }
 
-void write_file(const std::filesystem::path& file, std::string_view bytes) {
-  const std::filesystem::path partial =
-      file.parent_path() / fmt::format(".{}.partial", file.filename().string());
-  const int descriptor = ::open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  int error = descriptor < 0 ? errno : write_and_close(descriptor, bytes);
-  if (error == 0 && ::rename(partial.c_str(), file.c_str()) != 0) error = errno;
-  if (error == 0) return;
+PartialFile::PartialFile(std::filesystem::path target)
+    : target_(std::move(target)),
+      path_(target_.parent_path() / fmt::format(".{}.partial", target_.filename().string())) {
+  ::unlink(path_.c_str());  // what a killed run left
+  descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+  check(error_of(descriptor_));
+}
 
-  ::unlink(partial.c_str());
-  if (error == ENOSPC || error == EDQUOT || error == EFBIG || error == EIO) {
-    throw std::system_error(error, std::generic_category(), file.string() + ": cannot be written");
+PartialFile::~PartialFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  ::unlink(path_.c_str());
+}
+
+void PartialFile::append(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) check(errno);
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
   }
-  throw InputError(file, "cannot be written: " + describe(error));
+}
+
+void PartialFile::commit(Durability durability) {
+  // Some file systems report a full disk only at these two calls.
+  if (durability == Durability::kOnDisk) check(error_of(::fsync(descriptor_)));
+  check(error_of(::close(std::exchange(descriptor_, -1))));
+  check(error_of(::rename(path_.c_str(), target_.c_str())));
+  if (durability == Durability::kCached) return;
+  const int folder = ::open(std::filesystem::absolute(target_).parent_path().c_str(),
+                            O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  ::fsync(folder);
+  ::close(folder);
+}
+
+void PartialFile::check(int error) const {
+  if (error == 0) return;
+  if (error == ENOSPC || error == EDQUOT || error == EFBIG || error == EIO) {
+    throw std::system_error(error, std::generic_category(),
+                            target_.string() + ": cannot be written");
+  }
+  throw InputError(target_, "cannot be written: " + describe(error));
+}
+
+void write_file(const std::filesystem::path& file, std::string_view bytes) {
+  PartialFile partial(file);
+  partial.append(bytes);
+  partial.commit(Durability::kCached);
 }
 
 }  // namespace sigmaslam

@@ -46,6 +46,34 @@ std::vector<std::filesystem::path> list_folder(const std::filesystem::path& fold
 std::optional<std::filesystem::path> find_entry(const std::filesystem::path& folder,
                                                 std::string_view name);
 
+enum class Durability {
+  kCached,  // it survives a kill
+  kOnDisk,  // and a power cut
+};
+
+/// A hidden file that takes the place of another in one step, or else goes away. Throws InputError
+/// for a place that cannot be written, and std::system_error for a full disk.
+class PartialFile {
+ public:
+  explicit PartialFile(std::filesystem::path target);
+  PartialFile(const PartialFile&) = delete;
+  PartialFile& operator=(const PartialFile&) = delete;
+  ~PartialFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  void append(std::string_view bytes) const;
+  void commit(Durability durability);
+
+  /// Throws for an errno other than 0.
+  void check(int error) const;
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+};
+
 /// Replaces the file in one step, so that nobody ever sees part of it. Its folder must exist.
 /// Throws InputError for a place that cannot be written, and std::system_error for a full disk.
 void write_file(const std::filesystem::path& file, std::string_view bytes);

@@ -60,11 +60,12 @@ void OutputFolder::write(const std::string& name, std::string_view bytes) const 
   ::close(descriptor);
 }
 
-void OutputFolder::commit() const {
+void OutputFolder::commit(std::span<const std::string> spared) const {
   // Renaming takes microseconds where deleting a large file does not.
   const fs::path old = staging_ / ".old";
   fs::create_directories(old);
   for (const std::string& name : our_names_) {
+    if (std::ranges::count(spared, name) > 0) continue;
     if (fs::exists(fs::symlink_status(folder_ / name))) fs::rename(folder_ / name, old / name);
   }
   for (const std::string& name : our_names_) {

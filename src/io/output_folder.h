@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,8 +24,9 @@ class OutputFolder {
   /// Puts a file aside for commit(). Threads may write different names at once.
   void write(const std::string& name, std::string_view bytes) const;
 
-  /// Removes every old file of ours, and only then moves the new ones in.
-  void commit() const;
+  /// Removes every old file of ours, and only then moves the new ones in. One that is `spared`
+  /// stays unless there is a new one.
+  void commit(std::span<const std::string> spared = {}) const;
 
  private:
   std::filesystem::path folder_;

@@ -31,7 +31,10 @@ Estimate Correction::apply(Estimate estimate) const {
     by_loop.middleCols<2>(3).setZero();
     by_loop.block<2, 2>(3, 3) = own.block<2, 2>(3, 3);
   }
-  estimate.covariance = position_variance(by_loop) < position_variance(own) ? by_loop : own;
+  // The odometry's own is relative to its first pose, which in a map is not the gauge.
+  const bool loop_holds =
+      !pieces_in_map.empty() || position_variance(by_loop) < position_variance(own);
+  estimate.covariance = loop_holds ? by_loop : own;
   if (!keyframes.empty()) {
     estimate.world_from_body = world_from_odom * estimate.world_from_body;
     estimate.world_from_keyframe = world_from_odom * estimate.world_from_keyframe;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "graph/pose_graph.h"
 
@@ -21,6 +22,10 @@ struct Correction {
   bool knows_gravity = false;
   Corrections keyframes;
   std::optional<Anchor> anchor;
+  std::vector<std::pair<KeyframeId, KeyframeId>> loops;
+
+  /// The pieces of the track that loops hold to the run's map. With any, the world is the map's.
+  std::set<int> pieces_in_map;
 };
 
 }  // namespace sigmaslam

@@ -1,115 +1,156 @@
 #include "loops/loop_closer.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "places/verification.h"
 
 namespace sigmaslam {
 namespace {
 
-/// About how far `points` have moved in the picture since the rig was at `before`, in radians.
-double view_change(const Pose& before, const Pose& now, std::span<const Place::Point> points) {
-  double inverse_range = 0;
-  for (const Place::Point& point : points) {
-    inverse_range += point.inverse_range / static_cast<double>(points.size());
-  }
-  const Vec6 moved = difference(now, before);
-  return moved.head<3>().norm() * inverse_range + moved.tail<3>().norm();
-}
+constexpr int kMapPiece = Mark::kNoPiece;
+
+bool any(const std::vector<bool>& flags) { return std::ranges::count(flags, true) > 0; }
 
 }  // namespace
 
-LoopCloser::LoopCloser(const Rig& rig, const LoopOptions& options)
+LoopCloser::LoopCloser(const Rig& rig, const LoopOptions& options, KnownMap map)
     : options_(options),
-      places_(rig),
-      graph_(rig.imu.has_value()),
+      remembers_(!map.is_final),
+      glancer_(rig),
+      memory_(map.places, options.place_spacing),
+      graph_(rig.imu.has_value(), std::move(map.graph)),
       correction_{.knows_gravity = rig.imu.has_value()} {}
 
 void LoopCloser::add(KeyframeNews news) {
+  const KeyframeRecord& record = news.record;
+  memory_.refine(record, news.poses);
+  graph_.follow(std::move(news.poses), news.links);
+  for (const Constraint& constraint : news.constraints) graph_.add(constraint);
+  if (news.estimate.status != TrackingStatus::kTracking) return;
+
+  std::vector<Place::Point> points = glancer_.usable_points(record);
+  const bool is_new = remembers_ && memory_.is_new(record, points);
+  // A view that the map has must not enter it again, or it would grow with each visit.
+  const bool should_search = is_due(record, points) || (is_new && graph_.is_tied());
+  if (!should_search && !is_new) return;
+
+  const Glance glance = glancer_.glance_at(record, news.frame);
+  if (should_search) {
+    searched_ = Mark::of(record);
+    hurried_searches_ = std::max(0, hurried_searches_ - 1);
+    if (search(news, glance, points.size())) return memory_.cover(record, points);
+  }
+  if (is_new) memory_.remember(record, glance, std::move(points));
+}
+
+bool LoopCloser::is_adrift(int piece) const {
+  return !graph_.map().poses.empty() && !correction_.pieces_in_map.contains(piece);
+}
+
+bool LoopCloser::is_due(const KeyframeRecord& record, std::span<const Place::Point> points) const {
   constexpr double kSearchSpacing = 0.2;  // rad
   constexpr Stamp kShortestPause = 400 * kMillisecond;
   constexpr Stamp kLongestPause = 5 * kSecond;
-  const KeyframeRecord& record = news.record;
-  graph_.follow(std::move(news.poses), news.links);
-  if (news.estimate.status != TrackingStatus::kTracking) return;
-  std::vector<Place::Point> points = places_.usable_points(record);
-  const auto has_moved = [&](const Mark& mark, double spacing) {
-    return mark.piece != record.piece ||
-           view_change(mark.odom_from_body, record.odom_from_body, points) > spacing;
-  };
-  const auto should_remember = [&] {
-    return has_moved(covered_, options_.place_spacing) && is_new_place(points);
-  };
+  constexpr Stamp kPauseAdrift = 150 * kMillisecond;
+  if (!options_.enabled && graph_.map().poses.empty()) return false;
   const Stamp pause = record.stamp - searched_.stamp;
-  const bool should_search = hurried_searches_ > 0 || pause > kLongestPause ||
-                             (pause > kShortestPause && has_moved(searched_, kSearchSpacing));
-  if (!should_search && !should_remember()) return;
-
-  Glance glance = places_.glance_at(record, news.frame);
-  const Mark here{record.stamp, record.piece, record.odom_from_body};
-  if (should_search) {
-    searched_ = here;
-    hurried_searches_ = std::max(0, hurried_searches_ - 1);
-    if (search(news, glance)) cover(here, points);
+  if (is_adrift(record.piece) && (pause > kPauseAdrift || searched_.piece != record.piece)) {
+    return true;
   }
-  if (should_remember()) {
-    cover(here, points);
-    place_marks_.push_back(here);
-    places_.add(record.id, std::move(glance), std::move(points));
-  }
+  return hurried_searches_ > 0 || pause > kLongestPause ||
+         (pause > kShortestPause && searched_.is_left_by(record, points, kSearchSpacing));
 }
 
-std::vector<bool> LoopCloser::wanted_places(const KeyframeRecord& record) const {
+std::pair<std::vector<bool>, std::vector<bool>> LoopCloser::wanted_places(
+    const KeyframeRecord& record) const {
   constexpr Stamp kShortestLoop = 5 * kSecond;
-  std::vector<bool> is_wanted;
-  for (const Place& place : places_.all()) {
-    const Mark& mark = place_marks_[is_wanted.size()];
-    is_wanted.push_back(mark.piece != record.piece || (record.stamp - mark.stamp > kShortestLoop &&
-                                                       !graph_.is_in_window(place.keyframe)));
+  constexpr double kNear = 4;  // m
+  const bool knows_position = !is_adrift(record.piece);
+  const Vec3 position = graph_.world_pose(record.id).translation();
+  std::vector<bool> is_expected;
+  std::vector<bool> is_elsewhere;
+  for (const Place& place : memory_.places().all()) {
+    const Mark& mark = memory_.marks()[is_expected.size()];
+    if (mark.piece == kMapPiece) {
+      is_expected.push_back(knows_position &&
+                            (graph_.world_pose(place.keyframe).translation() - position).norm() <
+                                kNear);
+    } else {
+      const bool is_old =
+          record.stamp - mark.stamp > kShortestLoop && !graph_.is_in_window(place.keyframe);
+      is_expected.push_back(options_.enabled && (mark.piece != record.piece || is_old));
+    }
+    is_elsewhere.push_back(mark.piece == kMapPiece && !is_expected.back());
   }
-  return is_wanted;
+  return {is_expected, is_elsewhere};
 }
 
-bool LoopCloser::search(const KeyframeNews& news, const Glance& glance) {
-  constexpr int kHurriedSearches = 3;
-  constexpr double kSameView = 0.6;  // the share of a place's landmarks that is found again
-  const std::vector<bool> is_wanted = wanted_places(news.record);
-  if (std::ranges::count(is_wanted, true) == 0) return false;
-  const std::vector<Feature> features = places_.features_of(glance);
-  for (const Place* place : places_.candidates(features, is_wanted)) {
-    auto match = places_.verify(*place, glance, features);
-    if (!match) continue;
-    const Relation loop{news.record.id, place->keyframe, match->place_from_body, match->covariance};
-    const Verdict verdict = graph_.offer(loop);
-    if (verdict == Verdict::kRefused) continue;
-    sightings_.push_back(std::move(match->sightings));
-    if (verdict == Verdict::kWaiting) {
-      hurried_searches_ = kHurriedSearches;
-      return false;
+bool LoopCloser::search(const KeyframeNews& news, const Glance& glance, std::size_t points) {
+  const auto [is_expected, is_elsewhere] = wanted_places(news.record);
+  if (!any(is_expected) && !any(is_elsewhere)) return false;
+  const Places& places = memory_.places();
+  const std::vector<Feature> features = places.features_of(glance);
+  const auto among_expected = [&] {
+    if (!any(is_expected)) return Verdict::kRefused;
+    for (const Place* place : places.candidates(features, is_expected)) {
+      auto match = verify_place(*place, glance, features);
+      if (!match) continue;
+      const Verdict verdict = offer(news, {place, std::move(*match)}, points);
+      if (verdict != Verdict::kRefused) return verdict;
     }
-    hurried_searches_ = 0;
+    return Verdict::kRefused;
+  };
+  const auto elsewhere = [&] {
+    if (!any(is_elsewhere)) return Verdict::kRefused;
+    auto found = places.recognise(glance, features, is_elsewhere, graph_.map().poses);
+    return found ? offer(news, std::move(*found), points) : Verdict::kRefused;
+  };
+
+  const bool map_first = is_adrift(news.record.piece);
+  Verdict verdict = map_first ? elsewhere() : among_expected();
+  if (verdict == Verdict::kRefused) verdict = map_first ? among_expected() : elsewhere();
+  return verdict == Verdict::kAccepted && offers_.back().repeats_view;
+}
+
+Verdict LoopCloser::offer(const KeyframeNews& news, Recognition found, std::size_t points) {
+  constexpr int kHurriedSearches = 3;
+  constexpr double kSameView = 0.6;     // the share of a place's landmarks that is found again
+  constexpr double kMappedView = 0.25;  // of the keyframe's own number, for a place of the map
+  const Relation loop = found.loop_from(news.record.id);
+  const Verdict verdict = graph_.offer(loop);
+  if (verdict == Verdict::kRefused) return verdict;
+
+  const auto sightings = static_cast<double>(found.match.sightings.size());
+  offers_.push_back(
+      {is_tie(loop) ? std::vector<Sighting>()
+                    : glancer_.in_whole_pictures(std::move(found.match.sightings)),
+       news.record.piece, memory_.marks()[found.place - memory_.places().all().data()].piece,
+       sightings > (is_tie(loop) ? kMappedView * static_cast<double>(points)
+                                 : kSameView * static_cast<double>(found.place->points.size()))});
+  hurried_searches_ = verdict == Verdict::kWaiting ? kHurriedSearches : 0;
+  if (verdict == Verdict::kAccepted) {
     correction_.keyframes = graph_.corrections();
     correction_.anchor = {news.estimate, graph_.covariance_after(loop)};
-    return static_cast<double>(sightings_.back().size()) >
-           kSameView * static_cast<double>(place->points.size());
+    correction_.loops = graph_.loop_ends();
+    find_pieces_in_map();
   }
-  return false;
+  return verdict;
 }
 
-bool LoopCloser::is_new_place(std::span<const Place::Point> points) const {
-  constexpr std::size_t kFewestPoints = 30;
-  constexpr double kLeastNewShare = 0.4;
-  const auto fresh = std::ranges::count_if(points, [&](const Place::Point& point) {
-    return point.landmark >= std::ssize(is_covered_) || !is_covered_[point.landmark];
-  });
-  return points.size() >= kFewestPoints &&
-         static_cast<double>(fresh) > kLeastNewShare * static_cast<double>(points.size());
-}
-
-void LoopCloser::cover(const Mark& here, std::span<const Place::Point> points) {
-  covered_ = here;
-  for (const Place::Point& point : points) {
-    if (point.landmark >= std::ssize(is_covered_)) is_covered_.resize(point.landmark + 1);
-    is_covered_[point.landmark] = true;
+void LoopCloser::find_pieces_in_map() {
+  std::set<int> pieces{kMapPiece};
+  for (std::size_t known = 0; std::exchange(known, pieces.size()) < pieces.size();) {
+    for (std::size_t i = 0; i < offers_.size(); ++i) {
+      const Offer& offer = offers_[i];
+      if (graph_.loops()[i].is_accepted &&
+          pieces.contains(offer.piece) != pieces.contains(offer.old_piece)) {
+        pieces.insert({offer.piece, offer.old_piece});
+      }
+    }
   }
+  pieces.erase(kMapPiece);
+  correction_.pieces_in_map = std::move(pieces);
 }
 
 void LoopCloser::finish() {
@@ -117,18 +158,33 @@ void LoopCloser::finish() {
   correction_.keyframes = graph_.corrections();
 }
 
-std::size_t LoopCloser::loop_count() const {
-  return std::ranges::count(graph_.loops(), true, &LoopGate::Loop::is_accepted);
-}
-
 std::vector<LoopSighting> LoopCloser::sightings() const {
   std::vector<LoopSighting> all;
-  for (std::size_t i = 0; i < sightings_.size(); ++i) {
+  for (std::size_t i = 0; i < offers_.size(); ++i) {
     const auto& [relation, is_accepted] = graph_.loops()[i];
     if (!is_accepted) continue;
-    for (const Sighting& sighting : sightings_[i]) all.push_back({relation.keyframe, sighting});
+    for (const Sighting& sighting : offers_[i].sightings) {
+      all.push_back({relation.keyframe, sighting});
+    }
   }
   return all;
+}
+
+std::vector<Place> LoopCloser::new_places() const {
+  std::set<KeyframeId> repeats;  // remembered while their ties still waited
+  for (std::size_t i = 0; i < offers_.size(); ++i) {
+    const auto& [relation, is_accepted] = graph_.loops()[i];
+    if (is_accepted && is_tie(relation) && offers_[i].repeats_view)
+      repeats.insert(relation.keyframe);
+  }
+  std::vector<Place> own;
+  for (std::size_t i = 0; i < memory_.marks().size(); ++i) {
+    const Place& place = memory_.places().all()[i];
+    const int piece = memory_.marks()[i].piece;
+    if (piece == kMapPiece || repeats.contains(place.keyframe)) continue;
+    if (!graph_.is_tied() || !is_adrift(piece)) own.push_back(place);
+  }
+  return own;
 }
 
 }  // namespace sigmaslam

@@ -1,1 +1,2 @@
-sigmaslam_module(pipeline USES odometry loops adjustment depth submaps objects detector PRIVATE TBB::tbb)
+sigmaslam_module(pipeline USES odometry loops store adjustment depth submaps objects detector
+  PRIVATE TBB::tbb)

@@ -27,6 +27,9 @@ class DenseMapper {
   /// Waits until every frame that was taken up is in the maps.
   void flush(PoseSource& poses);
 
+  /// Waits until the maps can be read. Unlike flush(), it changes no later result.
+  void settle() { map_job_.wait(); }
+
   /// After flush(). Fills in the mesh, the grid and the objects. Needs the result's up direction.
   void finish(const KeyframePoses& final_poses, RunResult& result);
 

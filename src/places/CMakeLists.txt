@@ -1,1 +1,1 @@
-sigmaslam_module(places USES tracking PRIVATE opencv_imgproc TEST_USES sim)
+sigmaslam_module(places USES tracking io PRIVATE opencv_imgproc TEST_USES sim)

@@ -6,98 +6,78 @@
 #include "places/verification.h"
 
 namespace sigmaslam {
+namespace {
 
-Places::Places(const Rig& rig) : shrunk_(rig) {
-  constexpr int kMostPixels = 160'000;
-  for (Camera& camera : shrunk_.cameras) {
-    Pinhole grid = camera.intrinsics();
-    int& halvings = halvings_.emplace_back(0);
-    for (; grid.width * grid.height > kMostPixels; ++halvings) {
-      grid = {(grid.width + 1) / 2, (grid.height + 1) / 2, grid.fx / 2,
-              grid.fy / 2,          grid.cx / 2,           grid.cy / 2};
-    }
-    camera = Camera(grid, camera.lens(), camera.coefficients());
-  }
-  if (const auto pair = find_stereo_pair(rig)) {
-    second_of_pair_ = std::max(pair->first, pair->second);
-  }
+/// Whether descriptors made at one scale serve at the other.
+bool is_like(double scale, double other) {
+  constexpr double kLargestRatio = 1.2;
+  return std::max(scale / other, other / scale) < kLargestRatio;
 }
 
-Glance Places::glance_at(const KeyframeRecord& record, const Frame& frame) const {
-  Glance glance{std::vector<cv::Mat1b>(frame.views.size()), record.body_from_cameras};
-  for (int camera = 0; camera < std::ssize(frame.views); ++camera) {
-    if (camera == second_of_pair_) continue;
-    cv::Mat1b& picture = glance.pictures[camera] = frame.views[camera].grey;
-    for (int i = 0; i < halvings_[camera]; ++i) cv::pyrDown(cv::Mat1b(picture), picture);
-  }
-  return glance;
-}
-
-std::vector<Place::Point> Places::usable_points(const KeyframeRecord& record) const {
-  constexpr double kLargestRelativeSigma = 0.15;
-  constexpr double kHarmlessSigma = 0.01;  // 1 / m: a metre's move errs by this angle
-  std::vector<Place::Point> points;
-  for (const auto& [landmark, camera, full_pixel] : record.points) {
-    const Eigen::Vector2f pixel = (std::ldexp(1.0, -halvings_[camera]) * full_pixel).cast<float>();
-    const Camera& model = shrunk_.cameras[camera];
-    if (camera == second_of_pair_ || !model.contains(pixel.cast<double>()) ||
-        !model.unproject(pixel.cast<double>())) {
-      continue;
-    }
-    const Vec3 centre = record.odom_from_body * record.body_from_cameras[camera].translation();
-    const double nearer = 1 / landmark.point.seen_from(centre).norm();
-    const double inverse_range = nearer * landmark.point.inverse_distance;
-    const double sigma = nearer * nearer * std::sqrt(landmark.covariance(2, 2));
-    if (sigma < std::max(kHarmlessSigma, kLargestRelativeSigma * inverse_range)) {
-      points.push_back({landmark.id, camera, pixel, static_cast<float>(inverse_range),
-                        static_cast<float>(sigma * sigma)});
-    }
-  }
-  return points;
-}
-
-void Places::add(KeyframeId keyframe, Glance glance, std::vector<Place::Point> points) {
-  const int first_entry = index_.size();
-  std::vector<std::optional<Describer>> describers(glance.pictures.size());
-  for (const Place::Point& point : points) {
-    auto& describer = describers[point.camera];
-    if (!describer) describer.emplace(glance.pictures[point.camera]);
-    index_.add(describer->describe(point.pixel.cast<double>(), 1));
-    place_of_entry_.push_back(static_cast<int>(places_.size()));
-  }
-  places_.push_back({keyframe, std::move(glance), std::move(points), first_entry});
-}
-
-std::vector<Feature> Places::features_of(const Glance& glance) const {
+/// Adds the corners of one camera's picture, as a lens `zoom` times as long would show them.
+void add_features(const Glance& glance, int camera, double zoom, std::vector<Feature>& features) {
   // More corners than the odometry keeps, since it would not choose the same ones twice.
   constexpr int kCorners = 500;
   constexpr double kLeastQuality = 0.0005;  // of the strongest corner
   constexpr double kSpacing = 4;            // px
   constexpr std::array kScales{0.85, 1.18};
+  cv::Mat1b picture = glance.pictures[camera];
+  if (zoom != 1) {
+    cv::resize(cv::Mat1b(picture), picture, {}, zoom, zoom,
+               zoom < 1 ? cv::INTER_AREA : cv::INTER_LINEAR);
+  }
+  std::vector<cv::Point2f> corners;
+  cv::goodFeaturesToTrack(picture, corners, kCorners, kLeastQuality, kSpacing);
+  const Describer describer(picture);
+  for (const cv::Point2f& corner : corners) {
+    const Vec2 zoomed(corner.x, corner.y);
+    const Vec2 pixel = (zoomed.array() + 0.5) / zoom - 0.5;
+    if (!(*glance.lenses)[camera].unproject(pixel)) continue;
+    for (const double scale : kScales) {
+      features.push_back({describer.describe(zoomed, scale), camera, pixel});
+    }
+  }
+}
+
+}  // namespace
+
+void Places::add(Place place) {
+  for (const Place::Point& point : place.points) {
+    index_.add(point.descriptor);
+    place_of_entry_.push_back(static_cast<int>(places_.size()));
+  }
+  for (std::size_t camera = 0; camera < place.pictures.size(); ++camera) {
+    const double focal = (*place.lenses)[camera].intrinsics().fx;
+    if (place.pictures[camera] &&
+        std::ranges::none_of(focal_lengths_, [&](double known) { return is_like(known, focal); })) {
+      focal_lengths_.push_back(focal);
+    }
+  }
+  places_.push_back(std::move(place));
+}
+
+std::vector<Feature> Places::features_of(const Glance& glance) const {
+  constexpr double kLargestZoom = 2.5;  // beyond it, patches cannot be compared
   std::vector<Feature> features;
   for (int camera = 0; camera < std::ssize(glance.pictures); ++camera) {
-    const cv::Mat1b& picture = glance.pictures[camera];
-    if (picture.empty()) continue;
-    std::vector<cv::Point2f> corners;
-    cv::goodFeaturesToTrack(picture, corners, kCorners, kLeastQuality, kSpacing);
-    const Describer describer(picture);
-    for (const cv::Point2f& corner : corners) {
-      const Vec2 pixel(corner.x, corner.y);
-      if (!shrunk_.cameras[camera].unproject(pixel)) continue;
-      for (const double scale : kScales) {
-        features.push_back({describer.describe(pixel, scale), camera, pixel});
-      }
+    if (glance.pictures[camera].empty()) continue;
+    std::vector<double> zooms;
+    for (const double focal : focal_lengths_) {
+      double zoom = focal / (*glance.lenses)[camera].intrinsics().fx;
+      zoom = is_like(zoom, 1) ? 1 : std::clamp(zoom, 1 / kLargestZoom, kLargestZoom);
+      if (std::ranges::count(zooms, zoom) == 0) zooms.push_back(zoom);
     }
+    for (const double zoom : zooms) add_features(glance, camera, zoom, features);
   }
   return features;
 }
 
 std::vector<const Place*> Places::candidates(std::span<const Feature> features,
-                                             const std::vector<bool>& is_wanted) const {
+                                             const std::vector<bool>& is_wanted,
+                                             std::size_t most) const {
   constexpr int kLargestDistance = 48;
   constexpr int kNearlyAsGood = 6;  // bits: several places may hold one landmark
   constexpr int kFewestVotes = 8;
-  constexpr std::size_t kMostCandidates = 3;
   // A landmark votes once, or a repeating texture would elect any place that has a bit of it.
   std::vector<int> voters;
   std::vector<DescriptorIndex::Hit> hits;
@@ -116,24 +96,46 @@ std::vector<const Place*> Places::candidates(std::span<const Feature> features,
   for (const int entry : voters) ++votes[place_of_entry_[entry]];
 
   std::vector<const Place*> best;
-  while (best.size() < std::min(kMostCandidates, votes.size())) {
-    const auto most = std::ranges::max_element(votes);
-    if (std::exchange(*most, 0) < kFewestVotes) break;
-    best.push_back(&places_[most - votes.begin()]);
+  while (best.size() < std::min(most, votes.size())) {
+    const auto leader = std::ranges::max_element(votes);
+    if (std::exchange(*leader, 0) < kFewestVotes) break;
+    best.push_back(&places_[leader - votes.begin()]);
   }
   return best;
 }
 
-std::optional<PlaceMatch> Places::verify(const Place& place, const Glance& glance,
-                                         std::span<const Feature> features) const {
-  auto match = verify_place(place, index_, glance, features, shrunk_);
-  if (!match) return match;
-  for (Sighting& sighting : match->sightings) {
-    const double scale = std::ldexp(1.0, halvings_[sighting.measurement.camera]);
-    sighting.measurement.value *= scale;
-    sighting.measurement.whitener /= scale;
+std::optional<Recognition> Places::recognise(const Glance& glance,
+                                             std::span<const Feature> features,
+                                             const std::vector<bool>& is_wanted,
+                                             const KeyframePoses& poses) const {
+  constexpr std::size_t kMostCandidates = 6;
+  constexpr double kFewestSightings = 30;
+  constexpr double kLeastShareFound = 0.4;
+  constexpr double kRivalShare = 0.5;  // of the best match's sightings
+  constexpr double kApartShift = 1;    // m
+  constexpr double kApartTurn = 0.3;   // rad
+  std::vector<Recognition> found;
+  for (const Place* place : candidates(features, is_wanted, kMostCandidates)) {
+    if (auto match = verify_place(*place, glance, features)) found.push_back({place, *match});
   }
-  return match;
+  if (found.empty()) return std::nullopt;
+  const auto support = [](const Recognition& one) {
+    return static_cast<double>(one.match.sightings.size());
+  };
+  const auto pose_by = [&](const Recognition& one) {
+    return poses.at(one.place->keyframe) * one.match.place_from_body;
+  };
+  const Recognition& best = *std::ranges::max_element(found, {}, support);
+  const bool has_rival = std::ranges::any_of(found, [&](const Recognition& other) {
+    const Vec6 apart = difference(pose_by(other), pose_by(best));
+    return support(other) > kRivalShare * support(best) &&
+           (apart.head<3>().norm() > kApartShift || apart.tail<3>().norm() > kApartTurn);
+  });
+  if (has_rival ||
+      support(best) < std::max(kFewestSightings, kLeastShareFound * best.match.in_view)) {
+    return std::nullopt;
+  }
+  return best;
 }
 
 }  // namespace sigmaslam

@@ -3,44 +3,50 @@
 #include <optional>
 #include <span>
 
-#include "data/frame.h"
 #include "places/descriptor_index.h"
 #include "places/place.h"
 
 namespace sigmaslam {
 
-/// Remembers keyframes as places, and recognises them in later ones.
+struct Recognition {
+  const Place* place = nullptr;
+  PlaceMatch match;
+
+  [[nodiscard]] KeyframeLink loop_from(KeyframeId keyframe) const {
+    return {keyframe, place->keyframe, match.place_from_body, match.covariance};
+  }
+};
+
+/// Holds places, of any rigs, and finds them in later pictures.
 class Places {
  public:
-  explicit Places(const Rig& rig);
-
-  [[nodiscard]] Glance glance_at(const KeyframeRecord& record, const Frame& frame) const;
-
-  /// The record's landmarks whose range is known well enough to find a pose by.
-  [[nodiscard]] std::vector<Place::Point> usable_points(const KeyframeRecord& record) const;
-
-  /// Keyframes come in order of id.
-  void add(KeyframeId keyframe, Glance glance, std::vector<Place::Point> points);
+  void add(Place place);
 
   [[nodiscard]] const std::vector<Place>& all() const { return places_; }
 
+  /// For a better range.
+  [[nodiscard]] Place::Point& point(int place, int index) { return places_[place].points[index]; }
+
+  /// At the scale of each kind of camera that has made places.
   [[nodiscard]] std::vector<Feature> features_of(const Glance& glance) const;
 
-  /// The few places that look most like `features`, the best first. `is_wanted` follows all().
+  /// The places that look most like `features`, the best first. `is_wanted` follows all().
   [[nodiscard]] std::vector<const Place*> candidates(std::span<const Feature> features,
-                                                     const std::vector<bool>& is_wanted) const;
+                                                     const std::vector<bool>& is_wanted,
+                                                     std::size_t most = 3) const;
 
-  /// As verify_place(), with the sightings in the pixels of the whole pictures.
-  [[nodiscard]] std::optional<PlaceMatch> verify(const Place& place, const Glance& glance,
-                                                 std::span<const Feature> features) const;
+  /// For when nothing else says where the glance is: the best match, if it is clear, and if none
+  /// nearly as good puts the glance elsewhere. `poses` are those of the wanted places' keyframes.
+  [[nodiscard]] std::optional<Recognition> recognise(const Glance& glance,
+                                                     std::span<const Feature> features,
+                                                     const std::vector<bool>& is_wanted,
+                                                     const KeyframePoses& poses) const;
 
  private:
-  Mounting shrunk_;
-  std::vector<int> halvings_;          // of each camera's pictures
-  std::optional<int> second_of_pair_;  // it sees what the first does
   std::vector<Place> places_;
   DescriptorIndex index_;
   std::vector<int> place_of_entry_;
+  std::vector<double> focal_lengths_;  // of the places' cameras, without near repeats
 };
 
 }  // namespace sigmaslam

@@ -15,6 +15,14 @@ constexpr double kLeastShareFound = 0.25;  // of the landmarks that should be in
 constexpr double kCornerSigma = 1;         // px
 constexpr double kPatchSigma = 0.1;        // px, beyond what the patch's misfit shows
 
+Mounting mounting_of(const Lenses& lenses, const std::vector<Pose>& body_from_cameras) {
+  Rig rig;
+  for (std::size_t i = 0; i < lenses->size(); ++i) {
+    rig.cameras.push_back({.model = (*lenses)[i], .body_from_camera = body_from_cameras[i]});
+  }
+  return Mounting(rig);
+}
+
 std::vector<MapPoint> landmarks_of(const Place& place, std::span<const Viewpoint> views) {
   std::vector<MapPoint> landmarks;
   for (const Place::Point& point : place.points) {
@@ -30,12 +38,11 @@ std::vector<MapPoint> landmarks_of(const Place& place, std::span<const Viewpoint
 
 /// Each landmark with the feature most like it, the clearest first.
 std::vector<PointMatch> match_descriptors(const Place& place, std::span<const MapPoint> landmarks,
-                                          const DescriptorIndex& index,
                                           std::span<const Feature> features) {
   constexpr int kLargestDistance = 64;
   std::vector<std::pair<int, PointMatch>> ranked;
   for (int i = 0; i < std::ssize(landmarks); ++i) {
-    const Descriptor descriptor = index[place.first_entry + i];
+    const Descriptor descriptor = place.points[i].descriptor;
     const Feature* best = nullptr;
     int least = 2 * kLargestDistance;
     int rival = least;
@@ -94,12 +101,14 @@ class GuidedSearch {
   GuidedSearch(const Place& place, std::span<const Viewpoint> old_views,
                std::span<const MapPoint> landmarks, const Glance& glance)
       : landmarks_(landmarks), pyramids_(glance.pictures.size()) {
-    std::vector<Pyramid> old_pyramids(pyramids_.size());
     for (int camera = 0; camera < std::ssize(pyramids_); ++camera) {
       if (glance.pictures[camera].empty()) continue;
       cameras_.push_back(camera);
       pyramids_[camera].assign(glance.pictures[camera]);
-      old_pyramids[camera].assign(place.glance.pictures[camera]);
+    }
+    std::vector<Pyramid> old_pyramids;
+    for (const cv::Mat1b& picture : place.glance().pictures) {
+      old_pyramids.push_back(picture.empty() ? Pyramid() : Pyramid(picture));
     }
     looks_.reserve(landmarks.size());
     for (std::size_t i = 0; i < landmarks.size(); ++i) {
@@ -152,14 +161,13 @@ Mat6 with_shared_errors(const UncertainPose& pose) {
 
 }  // namespace
 
-std::optional<PlaceMatch> verify_place(const Place& place, const DescriptorIndex& index,
-                                       const Glance& glance, std::span<const Feature> features,
-                                       Mounting mounting) {
-  mounting.imu_from_cameras = place.glance.body_from_cameras;
-  const std::vector<Viewpoint> old_views = mounting.viewpoints(Pose());
-  mounting.imu_from_cameras = glance.body_from_cameras;
+std::optional<PlaceMatch> verify_place(const Place& place, const Glance& glance,
+                                       std::span<const Feature> features) {
+  const Mounting old_mounting = mounting_of(place.lenses, place.body_from_cameras);
+  const std::vector<Viewpoint> old_views = old_mounting.viewpoints(Pose());
+  const Mounting mounting = mounting_of(glance.lenses, glance.body_from_cameras);
   const std::vector<MapPoint> landmarks = landmarks_of(place, old_views);
-  const auto rough = rough_pose(mounting, match_descriptors(place, landmarks, index, features));
+  const auto rough = rough_pose(mounting, match_descriptors(place, landmarks, features));
   if (!rough) return std::nullopt;
 
   const GuidedSearch search(place, old_views, landmarks, glance);
@@ -173,7 +181,7 @@ std::optional<PlaceMatch> verify_place(const Place& place, const DescriptorIndex
   if (fit.inlier_count < kFewestSightings || fit.inlier_count < kLeastShareFound * found.in_view) {
     return std::nullopt;
   }
-  PlaceMatch match{fit.pose.world_from_imu, with_shared_errors(fit.pose)};
+  PlaceMatch match{fit.pose.world_from_imu, with_shared_errors(fit.pose), {}, found.in_view};
   for (std::size_t i = 0; i < found.matches.size(); ++i) {
     const PointMatch& point = found.matches[i];
     if (fit.inliers[i]) match.sightings.push_back({point.landmark->id, point.measurement, true});

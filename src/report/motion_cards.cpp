@@ -12,8 +12,8 @@
 namespace sigmaslam::report {
 namespace {
 
-constexpr std::array<const char*, kStatuses.size()> kStatusColours{"grey", "green", "orange",
-                                                                   "red"};
+constexpr std::array<const char*, kStatuses.size()> kStatusColours{"grey", "green", "orange", "red",
+                                                                   "blue"};
 
 /// `value` of each frame over time, with a break where there is no pose.
 template <class Value>

@@ -7,7 +7,8 @@
 namespace sigmaslam::report {
 
 constexpr std::array kStatuses{TrackingStatus::kInitialising, TrackingStatus::kTracking,
-                               TrackingStatus::kImuOnly, TrackingStatus::kLost};
+                               TrackingStatus::kImuOnly, TrackingStatus::kLost,
+                               TrackingStatus::kRelocalising};
 
 /// What both the summary and the page derive from a run. A ratio of nothing is 0.
 struct RunFigures {

@@ -1,1 +1,1 @@
-sigmaslam_module(run USES check pipeline io report)
+sigmaslam_module(run USES check pipeline io report store PRIVATE nlohmann_json::nlohmann_json)

@@ -7,55 +7,55 @@
 #include "io/octomap.h"
 #include "io/ply.h"
 #include "io/trajectory_file.h"
+#include "pipeline/slam.h"
 #include "report/result_files.h"
 
 namespace sigmaslam {
-
 namespace {
 
-constexpr const char* kSummary = "summary.json";
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
 
-const std::vector<std::string>& result_names() {
-  static const std::vector<std::string> names{"trajectory.tum",
-                                              "trajectory_causal.tum",
-                                              "trajectory_odom.tum",
-                                              "covariance.csv",
-                                              "mesh.ply",
-                                              "mesh.glb",
-                                              "map.bt",
-                                              "map.yaml",
-                                              "map.pgm",
-                                              "objects.json",
-                                              "refined_camchain.yaml",
-                                              "report.html",
-                                              kSummary};
+constexpr const char* kSummary = "summary.json";
+constexpr const char* kExported = "exported.json";
+
+Names view_names() {
+  return {"mesh.ply", "mesh.glb", "map.bt", "map.yaml", "map.pgm", "objects.json"};
+}
+
+Names run_names() {
+  return {"trajectory_causal.tum", "trajectory_odom.tum", "covariance.csv",
+          "refined_camchain.yaml", "report.html",         kSummary};
+}
+
+Names result_names() {
+  Names names = view_names();
+  names.insert(names.end(), {"trajectory.tum", kExported});
+  std::ranges::copy(run_names(), std::back_inserter(names));
   return names;
 }
 
-}  // namespace
-
-ResultFolder::ResultFolder(const std::filesystem::path& folder) : folder_(folder, result_names()) {
-  if (std::filesystem::exists(folder / kSummary)) return;
+/// Whether it holds an earlier one, whole. Throws InputError for a file of the user in the way.
+bool holds_result(const fs::path& folder) {
+  if (fs::exists(folder / kSummary)) return true;
+  // A kill between two renames leaves a map and part of its result.
+  if (fs::exists(folder / kExported) || fs::exists(folder / MapKeeper::kName)) return false;
   for (const std::string& name : result_names()) {
-    if (std::filesystem::exists(folder / name)) {
+    if (fs::exists(folder / name)) {
       throw InputError(folder / name,
                        "is in the way, and no run wrote it; give --out another folder");
     }
   }
+  return false;
 }
 
-void ResultFolder::save(const RunResult& result) const {
-  Trajectory causal;
-  Trajectory smooth;
-  for (const Estimate& estimate : result.causal) {
-    if (!estimate.has_pose()) continue;
-    causal.push_back({estimate.stamp, estimate.world_from_body});
-    smooth.push_back({estimate.stamp, estimate.smooth_from_body});
-  }
+}  // namespace
+
+ResultFolder::ResultFolder(const fs::path& folder, std::span<const fs::path> maps)
+    : folder_(folder, result_names()), maps_(folder, maps, holds_result(folder)) {}
+
+void ResultFolder::write_views(const RunResult& result) const {
   folder_.write("trajectory.tum", format_tum(result.trajectory));
-  folder_.write("trajectory_causal.tum", format_tum(causal));
-  folder_.write("trajectory_odom.tum", format_tum(smooth));
-  folder_.write("covariance.csv", covariance_csv(result.causal));
   if (result.mesh) {
     folder_.write("mesh.ply", ply_bytes(*result.mesh));
     folder_.write("mesh.glb", glb_bytes(*result.mesh, result.up));
@@ -66,10 +66,57 @@ void ResultFolder::save(const RunResult& result) const {
     folder_.write("map.pgm", nav2_pgm(*result.grid));
   }
   if (result.objects) folder_.write("objects.json", objects_json(*result.objects));
+}
+
+void ResultFolder::save(RunResult& result, Slam& slam) {
+  // The map goes first: if the disk fills up, the rest can be exported from it.
+  const bool makes_map =
+      slam.has_tracked() && !(result.start_map && result.start_map->localise_only);
+  if (makes_map) {
+    const fs::path file = maps_.save(slam);
+    if (!slam.has_map()) {
+      result.warnings.push_back(
+          fmt::format("what the run has mapped by itself is in {}, in a frame of its own; "
+                      "`sigmaslam merge` can "
+                      "join it to the map once another run overlaps both",
+                      file.filename().string()));
+    }
+  }
+
+  Trajectory causal;
+  Trajectory smooth;
+  for (const Estimate& estimate : result.causal) {
+    if (estimate.has_pose()) causal.push_back({estimate.stamp, estimate.world_from_body});
+    if (estimate.has_pose() || estimate.status == TrackingStatus::kRelocalising) {
+      smooth.push_back({estimate.stamp, estimate.smooth_from_body});
+    }
+  }
+  write_views(result);
+  folder_.write("trajectory_causal.tum", format_tum(causal));
+  folder_.write("trajectory_odom.tum", format_tum(smooth));
+  folder_.write("covariance.csv", covariance_csv(result.causal));
   folder_.write("refined_camchain.yaml", format_kalibr_camchain(result.rig));
   folder_.write("report.html", report_html(result));
   folder_.write(kSummary, summary_json(result));
+  // Without a new mesh, the old views still show the folder's map.
+  const bool keeps_views = !makes_map || !slam.has_map() || (maps_.holds_source() && !result.mesh);
+  folder_.commit(keeps_views ? view_names() : Names());
+  maps_.finish();
+}
+
+void ResultFolder::save_merged(const StoredMap& map, const RunResult& views,
+                               std::string_view description) {
+  maps_.save(map);
+  write_views(views);
+  folder_.write(kSummary, description);
   folder_.commit();
+  maps_.finish();
+}
+
+void ResultFolder::save_exported(const RunResult& views, std::string_view description) {
+  write_views(views);
+  folder_.write(kExported, description);
+  folder_.commit(run_names());
 }
 
 }  // namespace sigmaslam

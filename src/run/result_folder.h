@@ -4,21 +4,36 @@
 
 #include "data/run_result.h"
 #include "io/output_folder.h"
+#include "run/map_keeper.h"
 
 namespace sigmaslam {
 
-/// The files of a run (docs/outputs.md).
+/// The files of a run, a merge or an export (docs/outputs.md).
 class ResultFolder {
  public:
-  /// Throws InputError if the folder cannot be written, or holds a file by one of our names that is
-  /// not part of a result.
-  explicit ResultFolder(const std::filesystem::path& folder);
+  /// `maps` are those that the result is made from. Throws InputError if the folder cannot be
+  /// written, or holds a file by one of our names that is not part of a result.
+  explicit ResultFolder(const std::filesystem::path& folder,
+                        std::span<const std::filesystem::path> maps = {});
 
-  /// Replaces an earlier result, whole.
-  void save(const RunResult& result) const;
+  /// Only the map, in the middle of a run.
+  void checkpoint(Slam& slam) { maps_.save(slam); }
+
+  /// Replaces an earlier result, whole. A run that has left its map as it was leaves that map's
+  /// files too. `slam` has finished with `result`, which may gain a warning.
+  void save(RunResult& result, Slam& slam);
+
+  /// The same for a merged map. Of `views`, the trajectory and what depends on the map are used.
+  void save_merged(const StoredMap& map, const RunResult& views, std::string_view description);
+
+  /// Replaces only the views of a map.
+  void save_exported(const RunResult& views, std::string_view description);
 
  private:
+  void write_views(const RunResult& result) const;
+
   OutputFolder folder_;
+  MapKeeper maps_;
 };
 
 }  // namespace sigmaslam

@@ -1,49 +1,32 @@
 #include "run/run.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
-#include <chrono>
 #include <opencv2/core.hpp>
 
 #include "base/error.h"
 #include "check/check.h"
-
 #include "io/image_file.h"
 #include "pipeline/slam.h"
+#include "run/checkpoints.h"
 #include "run/read_ahead.h"
-#include "run/result_folder.h"
+#include "store/map_file.h"
 
 namespace sigmaslam {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// Faults that do not matter along given poses.
 constexpr std::array<std::string_view, 5> kImuCodes{"camera-imu-rotation", "clock-offset",
                                                     "accelerometer-units", "gravity-removed",
                                                     "gyroscope-units"};
 
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-void note_resources(Clock::time_point start, RunResult& result) {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  const auto seconds = [](const timeval& time) {
-    return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
-  };
-  result.wall_seconds = seconds_since(start);
-  result.cpu_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime);
-  result.peak_memory_mb = static_cast<double>(usage.ru_maxrss) / 1024;
-}
-
 RunResult play(const RunRequest& request, Recording& recording, Slam& slam,
-               const ProgressListener& listener) {
-  const Clock::time_point start = Clock::now();
-  const bool needs_depth = request.options.dense.enabled || !request.recording.detections.empty() ||
-                           recording.rig().cameras[0].has_depth;
+               const ProgressListener& listener, const FrameObserver& observer) {
+  const WallClock::time_point start = WallClock::now();
+  const bool maps_densely = request.options.dense.enabled ||
+                            !request.recording.detections.empty() ||
+                            !request.options.objects.detector.empty();
+  const bool needs_depth =
+      (maps_densely && !request.localise_only) || recording.rig().cameras[0].has_depth;
   ReadAhead reader(recording, needs_depth, slam.clock());
   RunProgress progress{.total_frames = recording.frame_count()};
   std::optional<Stamp> first_stamp;
@@ -56,7 +39,9 @@ RunResult play(const RunRequest& request, Recording& recording, Slam& slam,
       for (const ImuSample& sample : step->samples) slam.add(sample);
       if (step->frame) {
         if (!first_stamp) first_stamp = step->frame->stamp;
-        progress.status = slam.add(*step->frame).status;
+        const Estimate estimate = slam.add(*step->frame);
+        observer(*step->frame, estimate, slam);
+        progress.status = estimate.status;
         progress.recorded_seconds = to_seconds(step->frame->stamp - *first_stamp);
       }
       ++progress.frames;
@@ -75,6 +60,17 @@ RunResult play(const RunRequest& request, Recording& recording, Slam& slam,
   result.skips.merge(recording.skips());
   result.skips.merge(reader.skips());
   return result;
+}
+
+SlamOptions options_of(const RunRequest& request) {
+  SlamOptions options = request.options;
+  ObjectOptions& objects = options.objects;
+  if (!objects.detector.empty() && !request.recording.detections.empty()) {
+    throw InputError("give either --detector or --detections, not both");
+  }
+  if (objects.detector_classes.empty())
+    objects.detector_classes = request.recording.classes.string();
+  return options;
 }
 
 Rig with_masks(Rig rig, const std::vector<std::filesystem::path>& masks) {
@@ -145,29 +141,42 @@ OptionTable RunRequest::option_table() {
   return table;
 }
 
-RunResult run_recording(const RunRequest& request, const ProgressListener& listener) {
-  const Clock::time_point start = Clock::now();
+RunResult run_recording(const RunRequest& request, const ProgressListener& listener,
+                        const FrameObserver& observer) {
+  const WallClock::time_point start = WallClock::now();
+  const SlamOptions options = options_of(request);
   const std::unique_ptr<Recording> recording = open_recording(request.recording);
   std::optional<Trajectory> poses;
   if (!request.poses.empty())
     poses = read_poses(request.poses, *recording, request.recording.options);
+  MapStart map_start{.localise_only = request.localise_only};
+  if (!request.map.empty()) map_start.map = std::make_shared<StoredMap>(read_map(request.map));
 
   RunResult result;
   with_threads(request.threads, [&](int threads) {
-    Slam slam(with_masks(recording->rig(), request.masks), request.options, std::move(poses));
+    Slam slam(with_masks(recording->rig(), request.masks), options, std::move(poses), map_start);
     std::vector<std::string> findings;
     if (request.run.check)
       findings = slam.clock().time("check", [&] { return check_input(request); });
-    const ResultFolder folder(request.out);
-    result = play(request, *recording, slam, listener);
-    if (std::ranges::none_of(result.causal, &Estimate::has_pose))
-      refuse_empty_result(request, result);
+    std::optional<ResultFolder> folder;
+    std::optional<Checkpoints> checkpoints;
+    if (!request.out.empty()) folder.emplace(request.out, std::span(&request.map, 1));
+    if (folder && !request.localise_only)
+      checkpoints.emplace(*folder, request.run.checkpoint_interval);
+    result = play(request, *recording, slam, listener,
+                  [&](const Frame& frame, const Estimate& estimate, Slam& /*slam*/) {
+                    if (checkpoints) checkpoints->offer(frame.stamp, slam);
+                    if (observer) observer(frame, estimate, slam);
+                  });
+    if (!slam.has_tracked()) refuse_empty_result(request, result);
+    if (checkpoints) result.skips.merge(checkpoints->skips());
+    if (result.start_map) result.start_map->file = request.map.string();
     result.warnings.insert(result.warnings.begin(), findings.begin(), findings.end());
     result.recording = request.recording.path.string();
     result.format = recording->format();
     result.threads = threads;
     note_resources(start, result);
-    folder.save(result);
+    if (folder) folder->save(result, slam);
   });
   return result;
 }

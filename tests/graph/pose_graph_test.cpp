@@ -58,8 +58,8 @@ class Circuit {
   static constexpr KeyframeId kLap = 100;
 
   /// The link from `lost_at` to the next keyframe is far off, and says so.
-  explicit Circuit(bool knows_gravity, KeyframeId lost_at = -1)
-      : graph(knows_gravity), lost_at_(lost_at) {
+  explicit Circuit(bool knows_gravity, KeyframeId lost_at = -1, MapGraph map = {})
+      : graph(knows_gravity, std::move(map)), lost_at_(lost_at) {
     poses[0] = truth(0);
   }
 
@@ -186,6 +186,76 @@ TEST(PoseGraph, ASlightlyWrongLoopIsOutweighed) {
   spoilt.graph.finish();
   EXPECT_TRUE(spoilt.graph.loops()[3].is_accepted);
   EXPECT_LT(difference(clean.world_pose(104), spoilt.world_pose(104)).norm(), 0.03);
+}
+
+TEST(PoseGraph, AConstraintPullsOnlyAlongWhatItKnows) {
+  Circuit plain(false);
+  Circuit pulled(false);
+  Constraint height{20, 60, Circuit::truth(20).inverse() * Pose::transZ(0.3) * Circuit::truth(60)};
+  const Vec3 up = Circuit::truth(20).so3().inverse() * Vec3::UnitZ();
+  height.information.topLeftCorner<3, 3>() = up * up.transpose() / (0.05 * 0.05);
+  pulled.drive_to(60);
+  pulled.graph.add(height);
+  for (Circuit* circuit : {&plain, &pulled}) {
+    for (KeyframeId id = 102; id < 105; ++id) circuit->close(id, id - Circuit::kLap);
+  }
+  const auto span = [](const Circuit& circuit) -> Vec3 {
+    return circuit.world_pose(60).translation() - circuit.world_pose(20).translation();
+  };
+  EXPECT_GT((span(pulled) - span(plain)).z(), 0.05);
+  EXPECT_LT((span(pulled) - span(plain)).head<2>().norm(), 0.03);
+}
+
+/// A lap of the circuit, in a frame of its own.
+MapGraph lap_map(const Pose& map_from_truth, bool knows_gravity) {
+  MapGraph map{.knows_gravity = knows_gravity};
+  for (KeyframeId id = -Circuit::kLap; id < 0; ++id) {
+    map.poses[id] = map_from_truth * Circuit::truth(id);
+    if (id == -Circuit::kLap) continue;
+    map.edges.push_back(as_posed({id, id - 1, {}, covariance_of(sigmas_of(0.002, 5e-4))}, map.poses));
+  }
+  return map;
+}
+
+TEST(PoseGraph, ThreeTiesPutARunInItsMapAndMoreKeepItThere) {
+  for (const bool map_is_level : {false, true}) {
+    const Pose map_from_truth = Pose::trans(40, -7, 2) * Pose::rotZ(2) * Pose::rotX(map_is_level ? 0 : 1);
+    Circuit circuit(true, -1, lap_map(map_from_truth, map_is_level));
+    const auto tie = [&](KeyframeId id) { return circuit.close(id, id % Circuit::kLap - Circuit::kLap); };
+    const auto error_at = [&](KeyframeId id) {
+      return difference(circuit.world_pose(id), map_from_truth * Circuit::truth(id)).norm();
+    };
+    EXPECT_EQ(tie(1), Verdict::kWaiting);
+    EXPECT_EQ(tie(2), Verdict::kWaiting);
+    EXPECT_FALSE(circuit.graph.is_tied());
+    for (KeyframeId id = 3; id < 300; id += 2) {
+      ASSERT_EQ(tie(id), Verdict::kAccepted) << id;
+      ASSERT_LT(error_at(id), 0.03) << id;
+    }
+    EXPECT_EQ(circuit.close(300, -50), Verdict::kWaiting);  // a place that only looks the same
+    for (const KeyframeId id : {0, 100, 200, 300}) EXPECT_LT(error_at(id), 0.05) << id;
+  }
+}
+
+TEST(MapGraph, AMapOnlyBendsForARunThatContradictsIt) {
+  for (const bool is_broken : {false, true}) {
+    MapGraph map = lap_map(Pose(), true);
+    if (is_broken) {  // tracking was lost half way
+      for (KeyframeId id = -50; id < 0; ++id) map.poses[id].translation().x() += 2;
+      map.edges[49] = as_posed(unknown_relation(-50, -51), map.poses);
+    }
+    FitEdges edges;
+    const Mat6 covariance = covariance_of(sigmas_of(0.003, 0.001));
+    for (KeyframeId id = 0; id < 20; ++id) {
+      const Pose step = Circuit::truth(0).inverse() * Circuit::truth(1);
+      if (id > 0) edges.links.push_back({id, id - 1, step, covariance});
+      edges.loops.push_back({id, id - 60, Pose::transX(id % 2 == 0 ? 0.003 : -0.003), covariance});
+    }
+    const MapFit fit = place_run(map, edges, true);
+    EXPECT_EQ(fit.has_bent_map, is_broken);
+    EXPECT_LT(difference(fit.poses.at(-45), Circuit::truth(-45)).norm(), is_broken ? 0.03 : 1e-12);
+    EXPECT_FALSE(place_run(map, edges, false).has_bent_map);
+  }
 }
 
 }  // namespace

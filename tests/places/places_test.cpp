@@ -10,7 +10,9 @@
 #include "base/random.h"
 #include "io/recording.h"
 #include "io/trajectory_file.h"
+#include "places/glancer.h"
 #include "places/places.h"
+#include "places/verification.h"
 #include "sim/simulation.h"
 #include "support/files.h"
 #include "tracking/tracker.h"
@@ -42,6 +44,15 @@ KeyframeRecord record_of(const Rig& rig, const Frame& frame) {
     if (seen.size() == 2) record.points.push_back({landmark, seen[0].camera, seen[0].value});
   }
   return record;
+}
+
+Glance glance_of(const Rig& rig, const Frame& frame) {
+  return Glancer(rig).glance_at({.body_from_cameras = Mounting(rig).imu_from_cameras}, frame);
+}
+
+Place place_of(KeyframeId keyframe, const Rig& rig, const Frame& frame) {
+  return Place::of(keyframe, glance_of(rig, frame),
+                   Glancer(rig).usable_points(record_of(rig, frame)));
 }
 
 bool is_within(const Pose& a, const Pose& b, double metres, double degrees) {
@@ -93,12 +104,10 @@ class PlacesTest : public testing::Test {
   /// Remembers the first frame of `before`, and looks for it in a frame of `after`.
   static std::optional<PlaceMatch> revisit(const Simulation& before, const Simulation& after,
                                            std::size_t index) {
-    Places places(before.rig());
-    const Frame first = before.render(0).frame;
-    const KeyframeRecord record = record_of(before.rig(), first);
-    places.add(0, places.glance_at(record, first), places.usable_points(record));
-    const Glance glance = places.glance_at(record, after.render(index).frame);
-    return places.verify(places.all()[0], glance, places.features_of(glance));
+    Places places;
+    places.add(place_of(0, before.rig(), before.render(0).frame));
+    const Glance glance = glance_of(after.rig(), after.render(index).frame);
+    return verify_place(places.all()[0], glance, places.features_of(glance));
   }
 };
 
@@ -124,24 +133,42 @@ TEST_F(PlacesTest, AnotherRoomIsNotRecognised) {
   EXPECT_FALSE(revisit(one, other, 0));
 }
 
+TEST_F(PlacesTest, ACameraOfHalfTheResolutionRecognisesThePlace) {
+  const Simulation fine({.duration = 1, .rig = "stereo", .width = 480, .colour = false});
+  const Simulation coarse({.duration = 1, .rig = "stereo", .width = 240, .colour = false});
+  for (const auto& match : {revisit(fine, coarse, 0), revisit(coarse, fine, 0)}) {
+    ASSERT_TRUE(match);
+    EXPECT_TRUE(is_within(match->place_from_body, Pose(), 0.02, 0.5));
+  }
+}
+
+TEST_F(PlacesTest, AViewThatFitsTwoSpotsOfAMapIsNotRecognised) {
+  const Simulation simulation({.duration = 1, .rig = "stereo", .width = 320, .colour = false});
+  Places places;
+  for (const KeyframeId id : {0, 1}) places.add(place_of(id, simulation.rig(), simulation.render(0).frame));
+  const Glance glance = glance_of(simulation.rig(), simulation.render(4).frame);
+  const std::vector<Feature> features = places.features_of(glance);
+  EXPECT_TRUE(places.recognise(glance, features, {true, true}, {{0, Pose()}, {1, Pose::transX(0.1)}}));
+  EXPECT_FALSE(places.recognise(glance, features, {true, true}, {{0, Pose()}, {1, Pose::transX(8)}}));
+}
+
 TEST_F(PlacesTest, ACameraOnItsSideRecognisesThePlace) {
   const Simulation simulation({.duration = 1, .rig = "stereo", .colour = false});
   const Rig& rig = simulation.rig();
-  Places places(rig);
+  Places places;
   Frame frame = simulation.render(0).frame;
-  const KeyframeRecord record = record_of(rig, frame);
-  places.add(0, places.glance_at(record, frame), places.usable_points(record));
+  places.add(place_of(0, rig, frame));
   const Pinhole& grid = rig.cameras[0].model.intrinsics();
   cv::Mat1b turned;
   cv::warpAffine(frame.views[0].grey, turned,
                  cv::getRotationMatrix2D(cv::Point2d(grid.cx, grid.cy), 90, 1),
                  {grid.width, grid.height});
   frame.views[0].grey = turned;
-  const Glance glance = places.glance_at(record, frame);
+  const Glance glance = glance_of(rig, frame);
   const std::vector<Feature> features = places.features_of(glance);
   ASSERT_EQ(places.candidates(features, {true}).size(), 1);
   EXPECT_TRUE(places.candidates(features, {false}).empty());
-  const auto match = places.verify(places.all()[0], glance, features);
+  const auto match = verify_place(places.all()[0], glance, features);
   ASSERT_TRUE(match);
   EXPECT_NEAR(match->place_from_body.so3().log().norm(), 90 * kDegree, 0.5 * kDegree);
 }
@@ -151,7 +178,8 @@ TEST_F(PlacesTest, RealRevisitsAreFoundAndNoneIsFalse) {
   const auto folder = test::real_data("euroc_v101_keyframes");
   const auto recording = open_recording({folder});
   const Trajectory truth = read_trajectory(folder / "mav0/state_groundtruth_estimate0/data.csv");
-  Places places(recording->rig());
+  const Glancer glancer(recording->rig());
+  Places places;
   Trajectory seen;
   int revisits = 0;
   int found = 0;
@@ -172,11 +200,11 @@ TEST_F(PlacesTest, RealRevisitsAreFoundAndNoneIsFalse) {
     }
 
     spent -= std::clock();
-    const Glance glance = places.glance_at(record, frame);
+    const Glance glance = glancer.glance_at(record, frame);
     const std::vector<Feature> features = places.features_of(glance);
     const int matches_before = matches;
     for (const Place* place : places.candidates(features, is_old)) {
-      const auto match = places.verify(*place, glance, features);
+      const auto match = verify_place(*place, glance, features);
       if (!match) continue;
       ++matches;
       const Vec6 error = difference(match->place_from_body,
@@ -184,7 +212,7 @@ TEST_F(PlacesTest, RealRevisitsAreFoundAndNoneIsFalse) {
       worst_shift = std::max(worst_shift, error.head<3>().norm());
       worst_turn = std::max(worst_turn, error.tail<3>().norm());
     }
-    places.add(std::ssize(seen), glance, places.usable_points(record));
+    places.add(Place::of(std::ssize(seen), glance, glancer.usable_points(record)));
     spent += std::clock();
     seen.push_back({frame.stamp, pose});
     revisits += is_revisit ? 1 : 0;

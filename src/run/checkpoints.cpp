@@ -1,0 +1,25 @@
+#include "run/checkpoints.h"
+
+#include "pipeline/slam.h"
+
+namespace sigmaslam {
+
+void Checkpoints::offer(Stamp stamp, Slam& slam) {
+  constexpr int kWorkPerSave = 9;  // so a large map takes at most a tenth of the time
+  if (!last_) last_ = stamp;
+  const WallClock::time_point start = WallClock::now();
+  if (interval_ == 0 || to_seconds(stamp - *last_) < interval_ || start < not_before_ ||
+      !slam.has_tracked()) {
+    return;
+  }
+  last_ = stamp;
+  try {
+    slam.clock().time("checkpoints", [&] { folder_.checkpoint(slam); });
+  } catch (const std::system_error& error) {
+    skips_.add("checkpoints", error.what());
+  }
+  const WallClock::time_point end = WallClock::now();
+  not_before_ = end + kWorkPerSave * (end - start);
+}
+
+}  // namespace sigmaslam

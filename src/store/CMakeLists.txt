@@ -1,0 +1,7 @@
+find_package(libdeflate REQUIRED)
+find_library(SQLITE_LIBRARY sqlite3 REQUIRED)
+
+sigmaslam_module(store USES graph io places
+  PRIVATE libdeflate::libdeflate_shared TBB::tbb ${SQLITE_LIBRARY})
+include(${PROJECT_SOURCE_DIR}/cmake/schemas.cmake)
+sigmaslam_schemas(store)
