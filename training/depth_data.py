@@ -70,7 +70,7 @@ def as_batch(examples: list[Example]) -> Batch:
 def crop(example: Example, height: int, width: int, random: np.random.Generator) -> Example:
     """A crop may start outside and is then pushed in, so that borders get their share."""
     cues, values = example
-    room = np.array(cues.shape[:2]) - (height, width)
+    room = np.array([cues.shape[0] - height, cues.shape[1] - width], dtype=np.int64)
     top, left = np.clip(random.integers(-24, room + 25), 0, room)
     rows, columns = slice(top, top + height), slice(left, left + width)
     return cues[rows, columns], values[:, rows, columns]

@@ -16,13 +16,14 @@ ROOT = Path(__file__).resolve().parents[1]
 BATCH = 6
 CROP = (64, 96)  # cells
 STEPS = {STEREO: 26_000, MULTI_VIEW: 14_000}
-WITHIN_TWO_SIGMA = 0.95
+WITHIN_TWO_SIGMA = 0.92  # of degraded examples; ordinary pictures then come to 95% or more
 
 
 def train(task: Task, examples: list[Example], steps: int, device: str) -> ChoiceNetwork:
     torch.manual_seed(1)
     random = np.random.default_rng(1)
-    network = ChoiceNetwork(task).to(device)
+    network = ChoiceNetwork(task)
+    network.to(device)
     matrices = [each for each in network.parameters() if each.ndim == 2]
     biases = [each for each in network.parameters() if each.ndim == 1]
     optimisers = [
@@ -48,20 +49,26 @@ def train(task: Task, examples: list[Example], steps: int, device: str) -> Choic
         if step % math.ceil(steps / 10) == 0:
             print(f"{task.name}: step {step} of {steps}, loss {np.mean(losses):.3f}", flush=True)
             losses.clear()
-    return network.cpu().eval()
+    network.cpu().eval()
+    return network
 
 
 @torch.no_grad()
 def calibrate(network: ChoiceNetwork, examples: list[Example]) -> dict[str, float]:
-    """Sets the one gain that puts WITHIN_TWO_SIGMA of the errors within two sigma."""
-    columns: list[Tensor] = []
+    """Sets the one gain that puts WITHIN_TWO_SIGMA of the median example's errors within two sigma.
+
+    Over all pixels at once, the few examples in which a whole wall fails would decide it.
+    """
+    errors: list[Tensor] = []
+    gains = []
     for example in examples:
         cues, candidates, truth = as_batch([example])
         value, sigma = network(cues, candidates)
-        each = torch.stack([value - truth, candidates[:, :1] - truth, sigma])
-        columns.append(each[:, truth.isfinite()].abs())
-    error, base_error, sigma = torch.cat(columns, dim=1).numpy()
-    network.gain = float(np.quantile(error / sigma, WITHIN_TWO_SIGMA)) / 2
+        known = truth.isfinite()
+        errors.append((torch.stack([value, candidates[:, :1]]) - truth).abs()[:, known])
+        gains.append(float((errors[-1][0] / sigma[known]).quantile(WITHIN_TWO_SIGMA)) / 2)
+    network.gain = float(np.median(gains))
+    error, base_error = torch.cat(errors, dim=1).numpy()
     return {
         "gain": network.gain,
         "wrong": float(np.mean(error > network.task.tolerance)),
