@@ -93,6 +93,6 @@ int main(int count, char** arguments) {
   using sigmaslam::Rows;
   const int scenes = count > 1 ? std::stoi(arguments[1]) : 1;
   for (int i = 0; i < scenes; ++i) {
-    sigmaslam::print_scene(static_cast<Rows::Looks>(i % 4), sigmaslam::kFirstSeed + i);
+    sigmaslam::print_scene(static_cast<Rows::Looks>(std::min(i % 5, 3)), sigmaslam::kFirstSeed + i);
   }
 }

@@ -94,7 +94,8 @@ class Rows {
       errors_.push_back(normal(1));
     }
     misjudgement_ = std::exp(random_.normal(0.3));
-    sensor_sigma_ = random_.uniform(0.02, 0.09);
+    sensor_sigma_ = random_.uniform(0.02, 0.12);
+    if (looks_ == Looks::kNone && random_.chance(0.6)) misjudgement_ = 0;
   }
 
   void drift(double sigma) {
@@ -127,7 +128,7 @@ class Rows {
   /// Jitter, wrong labels and a false box now and then.
   void spoil(test::BoxWorld::Shot& shot, const Pose& pose) {
     for (std::size_t i = 0; i < shot.detections.size(); ++i) {
-      if (random_.chance(0.04)) shot.detections[i].class_name = "table";
+      if (random_.chance(0.05)) shot.detections[i].class_name = "table";
       if (looks_ == Looks::kEmbeddings)
         shot.detections[i].embedding = embedding_of(shot.sources[i], pose);
     }
@@ -138,16 +139,15 @@ class Rows {
     shot.sources.push_back(-1);
   }
 
-  /// Errors that last for a second or so, and outliers.
-  Observation point_of(const Detection& detection, int box, const Estimate& estimate) {
-    Vec3 position = Vec3(random_.uniform(0, length_), 0.55, 0.4) + normal(0.5);
+  /// With errors that last for a second or so, outliers, and no word of the drift.
+  Observation point_of(const Detection& detection, int box) {
+    Vec3 position{random_.uniform(-1, length_ + 1), random_.uniform(-1, 2), random_.uniform(0, 1.2)};
     if (box >= 0) {
       errors_[box] = 0.9 * errors_[box] + normal(std::sqrt(1 - 0.9 * 0.9));
       position = world_.boxes[box].centre + offset_ + sensor_sigma_ * errors_[box];
-      if (random_.chance(0.06)) position += normal(0.17);
+      if (random_.chance(sensor_sigma_)) position += normal(0.2);
     }
-    return {position, sensor_sigma_ * sensor_sigma_ / 2 * Mat3::Identity(), detection.class_name,
-            detection.score, estimate.covariance.topLeftCorner<3, 3>()};
+    return {position, sensor_sigma_ * sensor_sigma_ / 2 * Mat3::Identity(), detection.class_name, detection.score};
   }
 
   template <class Take>
@@ -172,7 +172,7 @@ class Rows {
     const Sight sight(world_.rig.cameras[0], shot.depth, estimate.world_from_body, 10);
     if (looks_ == Looks::kNone) {
       for (std::size_t i = 0; i < shot.sources.size(); ++i) {
-        step.frame.observations.push_back(point_of(shot.detections[i], shot.sources[i], estimate));
+        step.frame.observations.push_back(point_of(shot.detections[i], shot.sources[i]));
       }
       step.sources = shot.sources;
     } else {

@@ -1,6 +1,6 @@
 """Trains the object mapper's graph scorer, and writes the weights that are compiled in.
 
-build/bench/bench_objects_graphs 160 > graphs.jsonl
+build/bench/bench_objects_graphs 200 > graphs.jsonl
 python training/objects_scorer.py graphs.jsonl
 """
 

@@ -18,7 +18,8 @@ struct Arguments {
 };
 
 ObjectOptions options_of(const Arguments& arguments) {
-  ObjectOptions options;
+  // On bare points the scorer adds identity switches (docs/objects.md).
+  ObjectOptions options{.graph_scorer = false};
   OptionTable table;
   table.add_section("objects", options);
   table.set("objects.method", arguments.method);

@@ -121,12 +121,17 @@ void Matcher::consult_neighbours(std::vector<ObjectMatch>& matches, Stamp stamp)
   if (graph_watcher) graph_watcher(graph);
   if (!options_.graph_scorer) return;
   const std::vector<float> corrections = score_graph(graph);
-  auto correction = corrections.begin();
+  // The nodes' odds already hold the other observations' claims, so they are not weighed again.
+  std::size_t node = 0;
   for (ObjectMatch& match : matches) {
-    for (ObjectMatch::Candidate& candidate : match.candidates)
-      candidate.odds *= std::exp(*correction++);
+    double total = 1;
+    for (ObjectMatch::Candidate& candidate : match.candidates) {
+      total += candidate.probability = std::exp(graph.nodes[node].log_odds + corrections[node]);
+      ++node;
+    }
+    for (ObjectMatch::Candidate& candidate : match.candidates) candidate.probability /= total;
+    std::ranges::sort(match.candidates, std::greater(), &ObjectMatch::Candidate::probability);
   }
-  weigh(matches);
 }
 
 double Matcher::birth_threshold() const {

@@ -11,7 +11,7 @@ constexpr double kMaxLogSizeRatio = 0.35;
 constexpr double kDriftSigmas = 5;  // nearer than this, it may be the poses that have moved
 // From a new place an object is seen from a new side, which its mixture's variances know nothing
 // of. So looks are compared by their squared distance.
-constexpr float kMaxLookDistance = 0.2F;
+constexpr float kMaxLookDistance = 0.35F;
 constexpr float kMaxLookRatio = 1.5F;  // to that of the best-fitting object of the class
 
 bool is_gone(const Track& track) {

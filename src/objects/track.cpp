@@ -46,6 +46,7 @@ constexpr Stamp kStillTimeAfterMove = 2 * kSecond;
 constexpr std::size_t kMaxCompanions = 8;
 constexpr double kSecondBoxDistance = 0.1;  // m, between two detections of one object in one frame
 constexpr double kSamePartShare = 0.6;
+constexpr double kApartShare = 0.7;
 constexpr double kSameWholeShare = 0.7;
 constexpr double kOverlapMargin = 0.03;  // m
 
@@ -67,6 +68,20 @@ double share_inside(const Shape& part, const Shape& whole) {
     return whole.recent_fit().box.contains(probe, kOverlapMargin);
   });
   return static_cast<double>(inside) / static_cast<double>(probes.size());
+}
+
+/// By the means of their glimpses' middles and radii.
+bool are_usually_apart(const Shape& a, const Shape& b) {
+  Vec3 gap = Vec3::Zero();
+  double reach = 0;
+  for (const auto& [shape, sign] : {std::pair{&a, 1}, {&b, -1}}) {
+    const double share = 1 / static_cast<double>(shape->glimpses().size());
+    for (const Glimpse& glimpse : shape->glimpses()) {
+      gap += sign * share * glimpse.middle();
+      reach += share * glimpse.surface.radius;
+    }
+  }
+  return gap.norm() > kApartShare * reach;
 }
 
 /// How the middle of a surface of that radius is spread about the box's centre.
@@ -268,7 +283,10 @@ void Track::seen_with(ObjectId other) {
 
 bool Track::is_duplicate_of(const Track& other, const SensorModel& sensor) const {
   const bool same_class = landmark_.classes.likeliest() == other.landmark_.classes.likeliest();
+  const bool seen_together = std::ranges::count(companions_, other.landmark_.id) > 0;
   if (!landmark_.shape.empty()) {
+    // One view that took in both can stretch a box over its neighbour.
+    if (seen_together && are_usually_apart(landmark_.shape, other.landmark_.shape)) return false;
     const auto [less, more] = std::minmax({share_inside(landmark_.shape, other.landmark_.shape),
                                            share_inside(other.landmark_.shape, landmark_.shape)});
     return same_class ? more >= kSamePartShare : less >= kSameWholeShare;
@@ -276,7 +294,6 @@ bool Track::is_duplicate_of(const Track& other, const SensorModel& sensor) const
   if (!same_class) return false;
   const Vec3 gap =
       PositionFilter::given_bias(filter_.position() - other.filter_.position(), sensor.view.bias);
-  const bool seen_together = std::ranges::count(companions_, other.landmark_.id) > 0;
   if (seen_together && gap.norm() > kSecondBoxDistance) return false;
   const Mat3 covariance = sensor.noise.scale * (filter_.covariance() + other.filter_.covariance());
   return mahalanobis(gap, covariance) < kInlierGate;
