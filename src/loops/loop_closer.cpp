@@ -10,8 +10,6 @@ namespace {
 
 constexpr int kMapPiece = Mark::kNoPiece;
 
-bool any(const std::vector<bool>& flags) { return std::ranges::count(flags, true) > 0; }
-
 }  // namespace
 
 LoopCloser::LoopCloser(const Rig& rig, const LoopOptions& options, KnownMap map)
@@ -38,8 +36,10 @@ void LoopCloser::add(KeyframeNews news) {
   const Glance glance = glancer_.glance_at(record, news.frame);
   if (should_search) {
     searched_ = Mark::of(record);
+
+    const bool is_known = search(news, glance, points.size());
     hurried_searches_ = std::max(0, hurried_searches_ - 1);
-    if (search(news, glance, points.size())) return memory_.cover(record, points);
+    if (is_known) return memory_.cover(record, points);
   }
   if (is_new) memory_.remember(record, glance, std::move(points));
 }
@@ -62,59 +62,58 @@ bool LoopCloser::is_due(const KeyframeRecord& record, std::span<const Place::Poi
          (pause > kShortestPause && searched_.is_left_by(record, points, kSearchSpacing));
 }
 
-std::pair<std::vector<bool>, std::vector<bool>> LoopCloser::wanted_places(
-    const KeyframeRecord& record) const {
+std::vector<bool> LoopCloser::wanted_places(const KeyframeRecord& record) const {
   constexpr Stamp kShortestLoop = 5 * kSecond;
-  constexpr double kNear = 4;  // m
-  const bool knows_position = !is_adrift(record.piece);
-  const Vec3 position = graph_.world_pose(record.id).translation();
-  std::vector<bool> is_expected;
-  std::vector<bool> is_elsewhere;
+  std::vector<bool> is_wanted;
   for (const Place& place : memory_.places().all()) {
-    const Mark& mark = memory_.marks()[is_expected.size()];
-    if (mark.piece == kMapPiece) {
-      is_expected.push_back(knows_position &&
-                            (graph_.world_pose(place.keyframe).translation() - position).norm() <
-                                kNear);
-    } else {
-      const bool is_old =
-          record.stamp - mark.stamp > kShortestLoop && !graph_.is_in_window(place.keyframe);
-      is_expected.push_back(options_.enabled && (mark.piece != record.piece || is_old));
-    }
-    is_elsewhere.push_back(mark.piece == kMapPiece && !is_expected.back());
+    const Mark& mark = memory_.marks()[is_wanted.size()];
+    is_wanted.push_back(options_.enabled && mark.piece != kMapPiece &&
+                        (mark.piece != record.piece || (record.stamp - mark.stamp > kShortestLoop &&
+                                                        !graph_.is_in_window(place.keyframe))));
   }
-  return {is_expected, is_elsewhere};
+  return is_wanted;
+}
+
+std::optional<Pose> LoopCloser::pose_by_waiting_tie(KeyframeId keyframe) const {
+  if (hurried_searches_ == 0 || !is_tie(graph_.loops().back().relation)) return std::nullopt;
+  const Relation& tie = graph_.loops().back().relation;
+  return graph_.world_pose(tie.parent) * tie.parent_from_keyframe *
+         graph_.world_pose(tie.keyframe).inverse() * graph_.world_pose(keyframe);
 }
 
 bool LoopCloser::search(const KeyframeNews& news, const Glance& glance, std::size_t points) {
-  const auto [is_expected, is_elsewhere] = wanted_places(news.record);
-  if (!any(is_expected) && !any(is_elsewhere)) return false;
+  const KeyframeRecord& record = news.record;
   const Places& places = memory_.places();
-  const std::vector<Feature> features = places.features_of(glance);
-  const auto among_expected = [&] {
-    if (!any(is_expected)) return Verdict::kRefused;
-    for (const Place* place : places.candidates(features, is_expected)) {
-      auto match = verify_place(*place, glance, features);
-      if (!match) continue;
-      const Verdict verdict = offer(news, {place, std::move(*match)}, points);
-      if (verdict != Verdict::kRefused) return verdict;
-    }
-    return Verdict::kRefused;
+  const KeyframePoses& map = graph_.map().poses;
+  Verdict verdict = Verdict::kRefused;
+  const auto is_taken = [&](std::optional<Recognition> found) {
+    if (found) verdict = offer(news, std::move(*found), points);
+    return verdict != Verdict::kRefused;
   };
-  const auto elsewhere = [&] {
-    if (!any(is_elsewhere)) return Verdict::kRefused;
-    auto found = places.recognise(glance, features, is_elsewhere, graph_.map().poses);
-    return found ? offer(news, std::move(*found), points) : Verdict::kRefused;
-  };
+  const auto repeats = [&] { return verdict == Verdict::kAccepted && offers_.back().repeats_view; };
 
-  const bool map_first = is_adrift(news.record.piece);
-  Verdict verdict = map_first ? elsewhere() : among_expected();
-  if (verdict == Verdict::kRefused) verdict = map_first ? among_expected() : elsewhere();
-  return verdict == Verdict::kAccepted && offers_.back().repeats_view;
+  if (graph_.is_tied() && !is_adrift(record.piece) &&
+      is_taken(places.find_near(glance, graph_.world_pose(record.id), map))) {
+    return repeats();
+  }
+  const std::vector<bool> is_wanted = wanted_places(record);
+  const bool wants_own = std::ranges::count(is_wanted, true) > 0;
+  if (map.empty() && !wants_own) return false;
+  const std::vector<Feature> features = places.features_of(glance);
+  if (!map.empty() &&
+      is_taken(places.recognise(glance, features, map, pose_by_waiting_tie(record.id)))) {
+    return repeats();
+  }
+  if (!wants_own) return false;
+  for (const Place* place : places.candidates(features, is_wanted)) {
+    auto match = verify_place(*place, glance, features);
+    if (match && is_taken(Recognition{place, std::move(*match)})) break;
+  }
+  return repeats();
 }
 
 Verdict LoopCloser::offer(const KeyframeNews& news, Recognition found, std::size_t points) {
-  constexpr int kHurriedSearches = 3;
+  constexpr int kHurriedSearches = 4;   // with this one
   constexpr double kSameView = 0.6;     // the share of a place's landmarks that is found again
   constexpr double kMappedView = 0.25;  // of the keyframe's own number, for a place of the map
   const Relation loop = found.loop_from(news.record.id);

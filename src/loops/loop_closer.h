@@ -58,9 +58,9 @@ class LoopCloser {
   [[nodiscard]] bool is_adrift(int piece) const;
   [[nodiscard]] bool is_due(const KeyframeRecord& record,
                             std::span<const Place::Point> points) const;
-  /// The places that the keyframe could see if the odometry is about right, and the map's others.
-  [[nodiscard]] std::pair<std::vector<bool>, std::vector<bool>> wanted_places(
-      const KeyframeRecord& record) const;
+  /// Of the run's own.
+  [[nodiscard]] std::vector<bool> wanted_places(const KeyframeRecord& record) const;
+  [[nodiscard]] std::optional<Pose> pose_by_waiting_tie(KeyframeId keyframe) const;
   /// Offers the graph a loop, if there is one. True if an old place shows this view.
   bool search(const KeyframeNews& news, const Glance& glance, std::size_t points);
   Verdict offer(const KeyframeNews& news, Recognition found, std::size_t points);

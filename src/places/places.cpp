@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
+#include <ranges>
 
 #include "places/verification.h"
 
@@ -12,6 +13,17 @@ namespace {
 bool is_like(double scale, double other) {
   constexpr double kLargestRatio = 1.2;
   return std::max(scale / other, other / scale) < kLargestRatio;
+}
+
+double support(const Recognition& found) {
+  return static_cast<double>(found.match.sightings.size());
+}
+
+/// A poster that hangs in two rooms passes as a loop's match, but not this.
+bool is_clear(const Recognition& found) {
+  constexpr double kFewestSightings = 30;
+  constexpr double kLeastShareFound = 0.4;
+  return support(found) >= std::max(kFewestSightings, kLeastShareFound * found.match.in_view);
 }
 
 /// Adds the corners of one camera's picture, as a lens `zoom` times as long would show them.
@@ -74,15 +86,14 @@ std::vector<Feature> Places::features_of(const Glance& glance) const {
 
 std::vector<const Place*> Places::candidates(std::span<const Feature> features,
                                              const std::vector<bool>& is_wanted,
-                                             std::size_t most) const {
-  constexpr int kLargestDistance = 48;
+                                             const Retrieval& retrieval) const {
   constexpr int kNearlyAsGood = 6;  // bits: several places may hold one landmark
-  constexpr int kFewestVotes = 8;
+
   // A landmark votes once, or a repeating texture would elect any place that has a bit of it.
   std::vector<int> voters;
   std::vector<DescriptorIndex::Hit> hits;
   for (const Feature& feature : features) {
-    index_.search(feature.descriptor, kLargestDistance, hits);
+    index_.search(feature.descriptor, retrieval.largest_distance, hits);
     std::erase_if(hits, [&](const auto& hit) { return !is_wanted[place_of_entry_[hit.entry]]; });
     if (hits.empty()) continue;
     const int least = std::ranges::min(hits, {}, &DescriptorIndex::Hit::distance).distance;
@@ -96,46 +107,63 @@ std::vector<const Place*> Places::candidates(std::span<const Feature> features,
   for (const int entry : voters) ++votes[place_of_entry_[entry]];
 
   std::vector<const Place*> best;
-  while (best.size() < std::min(most, votes.size())) {
+  while (best.size() < std::min(retrieval.most, votes.size())) {
     const auto leader = std::ranges::max_element(votes);
-    if (std::exchange(*leader, 0) < kFewestVotes) break;
+    if (std::exchange(*leader, 0) < retrieval.fewest_votes) break;
     best.push_back(&places_[leader - votes.begin()]);
   }
   return best;
 }
 
+std::optional<Recognition> Places::find_near(const Glance& glance, const Pose& map_from_body,
+                                             const KeyframePoses& poses) const {
+  constexpr double kNear = 5;  // m
+  constexpr double kFewestExpected = 15;
+  constexpr std::size_t kMostTries = 2;
+  std::multimap<double, const Place*, std::greater<>> best;
+  for (const Place& place : places_) {
+    const auto pose = poses.find(place.keyframe);
+    if (pose == poses.end() ||
+        (pose->second.translation() - map_from_body.translation()).norm() > kNear) {
+      continue;
+    }
+    const double expected =
+        expected_sightings(place, glance, pose->second.inverse() * map_from_body);
+    if (expected >= kFewestExpected) best.emplace(expected, &place);
+  }
+  for (const auto& [expected, place] : best | std::views::take(kMostTries)) {
+    auto match = verify_place(*place, glance, poses.at(place->keyframe).inverse() * map_from_body);
+    if (!match) continue;
+    if (Recognition found{place, std::move(*match)}; is_clear(found)) return found;
+  }
+  return std::nullopt;
+}
+
 std::optional<Recognition> Places::recognise(const Glance& glance,
                                              std::span<const Feature> features,
-                                             const std::vector<bool>& is_wanted,
-                                             const KeyframePoses& poses) const {
-  constexpr std::size_t kMostCandidates = 6;
-  constexpr double kFewestSightings = 30;
-  constexpr double kLeastShareFound = 0.4;
+                                             const KeyframePoses& poses,
+                                             const std::optional<Pose>& guess) const {
+  constexpr Retrieval kThorough{.most = 8, .fewest_votes = 5, .largest_distance = 58};
   constexpr double kRivalShare = 0.5;  // of the best match's sightings
   constexpr double kApartShift = 1;    // m
   constexpr double kApartTurn = 0.3;   // rad
+  std::vector<bool> is_wanted;
+  is_wanted.reserve(places_.size());
+  for (const Place& place : places_) is_wanted.push_back(poses.contains(place.keyframe));
   std::vector<Recognition> found;
-  for (const Place* place : candidates(features, is_wanted, kMostCandidates)) {
+  for (const Place* place : candidates(features, is_wanted, kThorough)) {
     if (auto match = verify_place(*place, glance, features)) found.push_back({place, *match});
   }
+  if (auto near = guess ? find_near(glance, *guess, poses) : std::nullopt) found.push_back(*near);
   if (found.empty()) return std::nullopt;
-  const auto support = [](const Recognition& one) {
-    return static_cast<double>(one.match.sightings.size());
-  };
-  const auto pose_by = [&](const Recognition& one) {
-    return poses.at(one.place->keyframe) * one.match.place_from_body;
-  };
+
   const Recognition& best = *std::ranges::max_element(found, {}, support);
   const bool has_rival = std::ranges::any_of(found, [&](const Recognition& other) {
-    const Vec6 apart = difference(pose_by(other), pose_by(best));
+    const Vec6 apart = difference(other.map_from_body(poses), best.map_from_body(poses));
     return support(other) > kRivalShare * support(best) &&
            (apart.head<3>().norm() > kApartShift || apart.tail<3>().norm() > kApartTurn);
   });
-  if (has_rival ||
-      support(best) < std::max(kFewestSightings, kLeastShareFound * best.match.in_view)) {
-    return std::nullopt;
-  }
-  return best;
+  return is_clear(best) && !has_rival ? std::optional(best) : std::nullopt;
 }
 
 }  // namespace sigmaslam

@@ -159,21 +159,34 @@ Mat6 with_shared_errors(const UncertainPose& pose) {
   return covariance;
 }
 
-}  // namespace
+/// A place and a glance, ready to be compared.
+struct Pairing {
+  Pairing(const Place& old, const Glance& now)
+      : place(old),
+        glance(now),
+        old_mounting(mounting_of(old.lenses, old.body_from_cameras)),
+        old_views(old_mounting.viewpoints(Pose())),
+        mounting(mounting_of(now.lenses, now.body_from_cameras)),
+        landmarks(landmarks_of(old, old_views)) {}
 
-std::optional<PlaceMatch> verify_place(const Place& place, const Glance& glance,
-                                       std::span<const Feature> features) {
-  const Mounting old_mounting = mounting_of(place.lenses, place.body_from_cameras);
-  const std::vector<Viewpoint> old_views = old_mounting.viewpoints(Pose());
-  const Mounting mounting = mounting_of(glance.lenses, glance.body_from_cameras);
-  const std::vector<MapPoint> landmarks = landmarks_of(place, old_views);
-  const auto rough = rough_pose(mounting, match_descriptors(place, landmarks, features));
-  if (!rough) return std::nullopt;
+  /// Aligns the patches from each of the pyramid's `levels` in turn.
+  [[nodiscard]] std::optional<PlaceMatch> align(const Pose& rough,
+                                                std::initializer_list<int> levels) const;
 
+  const Place& place;
+  const Glance& glance;
+  Mounting old_mounting;
+  std::vector<Viewpoint> old_views;
+  Mounting mounting;
+  std::vector<MapPoint> landmarks;
+};
+
+std::optional<PlaceMatch> Pairing::align(const Pose& rough,
+                                         std::initializer_list<int> levels) const {
   const GuidedSearch search(place, old_views, landmarks, glance);
   GuidedSearch::Found found;
-  PoseFit fit{{*rough}};
-  for (const int start_level : {1, 0}) {
+  PoseFit fit{{rough}};
+  for (const int start_level : levels) {
     found = search.find(mounting.viewpoints(fit.pose.world_from_imu), start_level);
     fit = fit_freely(mounting, found.matches, fit.pose.world_from_imu);
     if (fit.inlier_count < kFewestSightings / 2) return std::nullopt;
@@ -187,6 +200,42 @@ std::optional<PlaceMatch> verify_place(const Place& place, const Glance& glance,
     if (fit.inliers[i]) match.sightings.push_back({point.landmark->id, point.measurement, true});
   }
   return match;
+}
+
+}  // namespace
+
+std::optional<PlaceMatch> verify_place(const Place& place, const Glance& glance,
+                                       std::span<const Feature> features) {
+  const Pairing pairing(place, glance);
+  const auto rough =
+      rough_pose(pairing.mounting, match_descriptors(place, pairing.landmarks, features));
+  return rough ? pairing.align(*rough, {1, 0}) : std::nullopt;
+}
+
+std::optional<PlaceMatch> verify_place(const Place& place, const Glance& glance,
+                                       const Pose& place_from_body) {
+  return Pairing(place, glance).align(place_from_body, {2, 0});
+}
+
+double expected_sightings(const Place& place, const Glance& glance, const Pose& place_from_body) {
+  constexpr std::size_t kStride = 8;
+  constexpr double kLargestChange = 0.7;  // of the unit ray to a landmark, in direction and length
+  double sum = 0;
+  for (std::size_t i = 0; i < place.points.size(); i += kStride) {
+    const Place::Point& point = place.points[i];
+    const Pose& host = place.body_from_cameras[point.camera];
+    const Vec3 ray =
+        host.so3() * *(*place.lenses)[point.camera].unproject(point.pixel.cast<double>());
+    for (std::size_t camera = 0; camera < glance.pictures.size(); ++camera) {
+      if (glance.pictures[camera].empty()) continue;
+      const Pose viewer = place_from_body * glance.body_from_cameras[camera];
+      const Vec3 change = point.inverse_range * (host.translation() - viewer.translation());
+      const Camera& lens = (*glance.lenses)[camera];
+      const auto pixel = lens.project(viewer.so3().inverse() * (ray + change));
+      if (pixel && lens.contains(*pixel)) sum += std::max(0.0, 1 - change.norm() / kLargestChange);
+    }
+  }
+  return kStride * sum;
 }
 
 }  // namespace sigmaslam

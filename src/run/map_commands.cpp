@@ -44,9 +44,8 @@ void refuse_maps_apart(const JoinedMaps& joined, std::span<const fs::path> files
   }
   if (!names.contains(Fate::kApart)) return;
   throw InputError(fmt::format(
-      "no overlap: {} has too few places in common with {}, so nothing was merged. Leave it out, "
-      "or "
-      "add a map that overlaps both",
+      "no overlap: too few places of {} are found in {}, so nothing was merged. Merge without it, "
+      "or with a map that overlaps both",
       fmt::join(names[Fate::kApart], " and "), fmt::join(names[Fate::kJoined], " or ")));
 }
 

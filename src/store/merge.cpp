@@ -75,15 +75,37 @@ class Joiner {
     return ids;
   }
 
-  /// Each of the other's places is looked for as a frame of a run would be.
-  [[nodiscard]] std::vector<Relation> find_ties(const StoredMap& other, bool is_related) const {
-    const std::vector<bool> all(places_.all().size(), true);
-    std::vector<std::optional<Recognition>> found(other.places.size());
-    tbb::parallel_for(std::size_t{0}, found.size(), [&](std::size_t i) {
+  /// Each of the other's places is looked for as a frame of a run would be: anywhere, and failing
+  /// that, where the nearest one that was found puts it.
+  [[nodiscard]] std::vector<std::optional<Recognition>> recognise(const StoredMap& other) const {
+    const KeyframePoses& poses = map_.graph.poses;
+    std::vector<std::optional<Recognition>> anywhere(other.places.size());
+    tbb::parallel_for(std::size_t{0}, anywhere.size(), [&](std::size_t i) {
       const Glance glance = other.places[i].glance();
-      found[i] = places_.recognise(glance, places_.features_of(glance), all, map_.graph.poses);
+      anywhere[i] = places_.recognise(glance, places_.features_of(glance), poses);
     });
+    const auto pose_of = [&](std::size_t i) {
+      return other.graph.poses.at(other.places[i].keyframe);
+    };
+    std::vector<std::size_t> guides;
+    for (std::size_t i = 0; i < anywhere.size(); ++i) {
+      if (anywhere[i]) guides.push_back(i);
+    }
+    std::vector<std::optional<Recognition>> found = anywhere;
+    tbb::parallel_for(std::size_t{0}, found.size(), [&](std::size_t i) {
+      if (found[i] || guides.empty()) return;
+      const std::size_t guide = std::ranges::min(guides, {}, [&](std::size_t candidate) {
+        return (pose_of(candidate).translation() - pose_of(i).translation()).norm();
+      });
+      const Pose guess =
+          anywhere[guide]->map_from_body(poses) * pose_of(guide).inverse() * pose_of(i);
+      found[i] = places_.find_near(other.places[i].glance(), guess, poses);
+    });
+    return found;
+  }
 
+  [[nodiscard]] std::vector<Relation> find_ties(const StoredMap& other, bool is_related) const {
+    const std::vector<std::optional<Recognition>> found = recognise(other);
     const Relation unknown =
         unknown_relation(other.graph.poses.begin()->first, map_.graph.poses.begin()->first);
     LoopGate::Edges links;

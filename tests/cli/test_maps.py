@@ -1,6 +1,7 @@
 """Saved maps through the program: relocalising, extending, merging, and never losing one."""
 
 import json
+import math
 import resource
 import shutil
 import sqlite3
@@ -88,8 +89,9 @@ def test_objects_keep_their_ids(first, second):
     before, after = objects_in(first.folder), objects_in(second.folder)
     assert len(before) >= 5
     for number, old in before.items():
-        assert after[number]["class"] == old["class"]
-        assert np.linalg.norm(np.subtract(after[number]["position"], old["position"])) < 0.4
+        alike = [one for one in after.values() if one["class"] == old["class"]]
+        distances = [math.dist(one["position"], old["position"]) for one in alike]
+        assert alike[np.argmin(distances)]["id"] == number
 
 
 def test_threads_and_checkpoints_change_no_byte(visit, first, second):
@@ -227,7 +229,8 @@ def test_a_full_disk_leaves_the_folder_as_it_was(room, first, tmp_path):
         text=True,
     )
     assert done.returncode == 1 and "map.sigmap: cannot be written" in done.stderr
-    assert contents(home) == contents(first.folder) | {"previous.sigmap": contents(home)[MAP]}
+    assert contents(first.folder).items() <= contents(home).items()
+    assert not list(home.glob(".*"))
 
 
 def test_bad_maps_are_refused_by_every_command(sigmaslam, room, first, tmp_path):

@@ -142,14 +142,27 @@ TEST_F(PlacesTest, ACameraOfHalfTheResolutionRecognisesThePlace) {
   }
 }
 
+TEST_F(PlacesTest, ARoughPoseIsEnoughToFindAPlaceButAWrongOneIsNot) {
+  const Simulation simulation({.duration = 1, .rig = "stereo", .width = 320, .colour = false});
+  const Frame frame = simulation.render(0).frame;
+  Places places;
+  places.add(place_of(0, simulation.rig(), frame));
+  const Glance glance = glance_of(simulation.rig(), frame);
+  const auto found = places.find_near(glance, Pose::trans(0.03, 0.03, 0.03), {{0, Pose()}});
+  ASSERT_TRUE(found);
+  EXPECT_TRUE(is_within(found->match.place_from_body, Pose(), 0.002, 0.05));
+  EXPECT_FALSE(places.find_near(glance, Pose::rotZ(0.4), {{0, Pose()}}));
+}
+
 TEST_F(PlacesTest, AViewThatFitsTwoSpotsOfAMapIsNotRecognised) {
   const Simulation simulation({.duration = 1, .rig = "stereo", .width = 320, .colour = false});
   Places places;
-  for (const KeyframeId id : {0, 1}) places.add(place_of(id, simulation.rig(), simulation.render(0).frame));
+  for (const KeyframeId id : {0, 1})
+    places.add(place_of(id, simulation.rig(), simulation.render(0).frame));
   const Glance glance = glance_of(simulation.rig(), simulation.render(4).frame);
   const std::vector<Feature> features = places.features_of(glance);
-  EXPECT_TRUE(places.recognise(glance, features, {true, true}, {{0, Pose()}, {1, Pose::transX(0.1)}}));
-  EXPECT_FALSE(places.recognise(glance, features, {true, true}, {{0, Pose()}, {1, Pose::transX(8)}}));
+  EXPECT_TRUE(places.recognise(glance, features, {{0, Pose()}, {1, Pose::transX(0.1)}}));
+  EXPECT_FALSE(places.recognise(glance, features, {{0, Pose()}, {1, Pose::transX(8)}}));
 }
 
 TEST_F(PlacesTest, ACameraOnItsSideRecognisesThePlace) {
