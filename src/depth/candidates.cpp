@@ -84,7 +84,7 @@ void spread_within_edges(const cv::Mat1b& picture, cv::Mat1f values, cv::Mat1f w
   cv::divide(values, weights, values);
 }
 
-void CandidateMaker::average_surfaces(const GridMatches& matches, cv::Mat1f base) {
+void CandidateMaker::average_surfaces(const GridMatches& matches, const cv::Mat1f& base) {
   const Disparity& trusted = matches.trusted;
   weight_.create(base.size());
   const auto weight = [](float sigma) { return 1 / (sigma * sigma + 0.01F) + kVanishingWeight; };

@@ -28,7 +28,7 @@ class CandidateMaker {
   void propose(const GridMatches& matches, NetworkInput& input);
 
  private:
-  void average_surfaces(const GridMatches& matches, cv::Mat1f base);
+  void average_surfaces(const GridMatches& matches, const cv::Mat1f& base);
   void measure_slopes(const cv::Mat1f& trusted);
   void extrapolate(const cv::Mat1b& picture, int direction, NetworkInput& input);
 
