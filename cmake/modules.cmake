@@ -1,16 +1,20 @@
-# sigmaslam_module(NAME [USES module...] [PUBLIC library...] [PRIVATE library...]
+# sigmaslam_module(NAME [SHARED] [USES module...] [PUBLIC library...] [PRIVATE library...]
 #                  [TEST_USES module...])
 #
 # Builds src/NAME into the library sigmaslam_NAME, and tests/NAME into the program tests/test_NAME.
 # tools/check_levels.py holds the levels that say which modules a module may use.
 function(sigmaslam_module name)
-  cmake_parse_arguments(ARG "" "" "USES;PUBLIC;PRIVATE;TEST_USES" ${ARGN})
+  cmake_parse_arguments(ARG "SHARED" "" "USES;PUBLIC;PRIVATE;TEST_USES" ${ARGN})
   list(TRANSFORM ARG_USES PREPEND sigmaslam_)
   list(TRANSFORM ARG_TEST_USES PREPEND sigmaslam_)
 
+  set(kind STATIC)
+  if(ARG_SHARED)
+    set(kind SHARED)
+  endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_library(sigmaslam_${name} STATIC ${sources})
-  target_include_directories(sigmaslam_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  add_library(sigmaslam_${name} ${kind} ${sources})
+  target_include_directories(sigmaslam_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
   target_link_libraries(sigmaslam_${name} PUBLIC ${ARG_USES} ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 
   file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)

@@ -19,7 +19,15 @@ if(DEFINED ENV{CONDA_PREFIX})
   set(CMAKE_IGNORE_PREFIX_PATH "/;/usr;/usr/local")
 endif()
 
+# An installed copy finds its own library, and those that it was built with.
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "")
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  if(SKBUILD)  # pip builds in a new folder each time
+    list(APPEND CMAKE_CXX_COMPILER_LAUNCHER base_dir=${PROJECT_SOURCE_DIR})
+  endif()
 endif()

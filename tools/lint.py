@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 FOLDERS = [
-    *("include", "src", "apps", "python", "ros2", "examples"),
+    *("include", "src", "apps", "python", "ros2", "examples", "packaging"),
     *("training", "tests", "bench", "fuzz", "tools"),
 ]
 LIBRARIES = Path(".pixi/envs/default/include").resolve()
