@@ -7,4 +7,5 @@ foreach(source IN LISTS sources)
   target_link_libraries(bench_${name} PRIVATE ${modules} opencv_imgproc TBB::tbb)
 endforeach()
 
+target_link_libraries(bench_integration PRIVATE opencv_calib3d)
 target_link_libraries(bench_yardstick PRIVATE opencv_calib3d)
