@@ -96,7 +96,8 @@ void measure(const std::filesystem::path& folder, const SlamOptions& options,
       task.depth = sgbm_depth(*pair, task.frame);
     } else {
       if (!depth) depth.emplace(rig, options.depth, clock);
-      depth->process(task);
+      depth->add_own_depth(task);
+      depth->add_multi_view(task);
     }
     if (task.depth.depth.empty()) return;
     if (images++ == 0)

@@ -89,10 +89,13 @@ Kinematics Motion::at(double time) const {
 
   const Jet distance = options_.speed * clock + evaluate(sways_[0], clock) + start_;
   constexpr double kLap = kTurn * kPathRadius;
-  // After one lap the circle itself slides into the next room, which takes the rig through the
+  // After each lap the circle itself slides into the next room, which takes the rig through the
   // door.
-  const Jet slide =
-      options_.rooms == 1 ? Jet() : part_between(distance, kLap, kLap + room_pitch_, 1);
+  Jet slide;
+  for (int room = 1; room < options_.rooms; ++room) {
+    const double end = room * (kLap + room_pitch_);
+    slide = slide + part_between(distance, room * kLap + (room - 1) * room_pitch_, end, 1);
+  }
   const Jet angle = 1 / kPathRadius * (distance - slide);
   const Jet radius = evaluate(sways_[1], clock) + kPathRadius;
   const bool wheeled = options_.motion == "wheeled";

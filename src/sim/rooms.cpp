@@ -26,7 +26,8 @@ class RoomBuilder {
     furnish_walls();
     scene_.room_pitch = 2 * half_.x() + kWallThickness;
     if (options_.moving_object) add_moving_object();
-    if (options_.rooms == 2) scene_.duplicate({scene_.room_pitch, 0, 0});
+    const Scene first = scene_;
+    for (int i = 1; i < options_.rooms; ++i) scene_.add_copy(first, {i * scene_.room_pitch, 0, 0});
     const Paint door = furnisher_.wood();
     const double far_end = (options_.rooms - 0.5) * scene_.room_pitch;
     const Vec3 up(0, 0, kDoorHeight);

@@ -63,12 +63,11 @@ void Scene::mark_object(const std::string& class_name, std::size_t first_face,
                      .yaw = world_from_object.so3().log().z()});
 }
 
-void Scene::duplicate(const Vec3& shift) {
-  const Scene original = *this;
+void Scene::add_copy(const Scene& original, const Vec3& shift) {
   for (Face face : original.faces) {
     for (Eigen::Vector3f& corner : face.corners) corner += shift.cast<float>();
     face.paint.offset -= face.paint.texels_per_metre * face.tangents * shift.cast<float>();
-    if (face.object >= 0) face.object += static_cast<int>(original.objects.size());
+    if (face.object >= 0) face.object += static_cast<int>(objects.size());
     faces.push_back(face);
   }
   for (TrueObject object : original.objects) {

@@ -59,8 +59,8 @@ struct Scene {
   void mark_object(const std::string& class_name, std::size_t first_face,
                    const Pose& world_from_object);
 
-  /// Adds a copy of everything, which looks exactly the same.
-  void duplicate(const Vec3& shift);
+  /// Adds a copy of everything in `original`, which looks exactly the same.
+  void add_copy(const Scene& original, const Vec3& shift);
 
   /// Every face that stands still, hidden ones too.
   [[nodiscard]] Mesh surface() const;

@@ -49,8 +49,8 @@ void SimOptions::declare(OptionTable& table) {
   table.add("detection_noise", detection_noise, {0, 5}, "",
             "Scales the jitter, misses, wrong labels and false alarms of the detections");
 
-  table.add("rooms", rooms, {1, 2}, "",
-            "With 2, a lap of one room and then laps of its exact copy");
+  table.add("rooms", rooms, {1, 100}, "",
+            "Exact copies in a row: a lap of each, and then laps of the last");
   table.add("blank", blank, {"none", "half", "all"},
             "No texture on the walls, floor and ceiling: in one half of the room, which is then "
             "empty, or in all of it");

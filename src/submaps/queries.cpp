@@ -8,21 +8,50 @@ namespace {
 
 constexpr double kMaxFieldCells = 1 << 26;
 
-/// The weighted mean of cells, without their colours.
-struct LogOddsSum {
-  void add(const Cell& cell) {
-    weight += cell.weight;
-    log_odds += cell.log_odds * cell.weight;
+/// What cells of one point say together, without their colours. They come in order of generation.
+class Verdict {
+ public:
+  void add(const Cell& cell, int generation) {
+    if (std::exchange(generation_, generation) != generation) end_generation();
+    latest_.add(cell);
   }
 
-  [[nodiscard]] Cell mean() const {
-    if (weight == 0) return {};
-    return {static_cast<std::int16_t>(log_odds / weight),
-            static_cast<std::uint16_t>(std::min<std::int64_t>(weight, UINT16_MAX))};
+  Occupancy finish() {
+    end_generation();
+    // The same as by the mean, without a division.
+    const bool is_free = earlier_.log_odds <= (kHighestFree * earlier_.weight);
+    return earlier_.weight == 0 ? Occupancy::kUnknown
+           : is_free            ? Occupancy::kFree
+                                : Occupancy::kOccupied;
   }
 
-  std::int64_t weight = 0;
-  std::int64_t log_odds = 0;
+ private:
+  static constexpr auto kHighestFree = static_cast<int>(kSafeLogOdds * Cell::kLogOddsSteps) - 1;
+
+  struct Sum {
+    void add(const Cell& cell) {
+      weight += cell.weight;
+      log_odds += std::int64_t{cell.log_odds} * cell.weight;
+    }
+
+    [[nodiscard]] Cell mean() const {
+      if (weight == 0) return {};
+      return {static_cast<std::int16_t>(log_odds / weight),
+              static_cast<std::uint16_t>(std::min<std::int64_t>(weight, UINT16_MAX))};
+    }
+
+    std::int64_t weight = 0;
+    std::int64_t log_odds = 0;
+  };
+
+  void end_generation() {
+    if (earlier_.weight > 0) latest_.add(discounted(earlier_.mean(), latest_.mean()));
+    earlier_ = std::exchange(latest_, {});
+  }
+
+  Sum earlier_;
+  Sum latest_;
+  int generation_ = 0;
 };
 
 /// Reads all submaps on the world's voxel grid.
@@ -105,23 +134,34 @@ class Survey {
 
 Occupancy SubmapSet::occupancy(const Vec3& point) const {
   if (!is_mappable(point)) return Occupancy::kUnknown;
-  LogOddsSum earlier;
-  LogOddsSum latest;  // generation
-  const auto end_generation = [&] {
-    const Cell before = discounted(earlier.mean(), latest.mean());
-    earlier = std::exchange(latest, {});
-    earlier.add(before);
+  // A look-up waits for memory twice. Each step is taken for several submaps, which wait together.
+  struct Lookup {
+    const Chunk* chunk;
+    const Cell* cell;
+    Index3 voxel;
+    int generation;
   };
-  int generation = 0;
-  for (const Submap& submap : submaps_) {
-    const Index3 voxel = submap.voxel_at(point);
-    if (!submap.header().chunk_bounds.contains(shifted(voxel, kChunkBits).matrix())) continue;
-    if (std::exchange(generation, submap.generation()) != submap.generation()) end_generation();
-    latest.add(VolumeReader(submap.volume()).cell(voxel));
+  std::array<Lookup, 16> batch;  // NOLINT(*-member-init): clearing it would cost more than a query
+  Verdict verdict;
+  for (auto submap = submaps_.begin(); submap != submaps_.end();) {
+    auto* end = batch.begin();
+    for (; submap != submaps_.end() && end != batch.end(); ++submap) {
+      const Index3 voxel = submap->voxel_at(point);
+      const Index3 index = shifted(voxel, kChunkBits);
+      if (!submap->header().chunk_bounds.contains(index.matrix())) continue;
+      const Chunk* chunk = submap->volume().find(index);
+      if (chunk == nullptr) continue;
+      chunk->prefetch(slot_of(voxel));
+      *end++ = {chunk, nullptr, voxel, submap->generation()};
+    }
+    const std::span found(batch.begin(), end);
+    for (Lookup& each : found) {
+      each.cell = &each.chunk->block(slot_of(each.voxel)).at(each.voxel);
+      __builtin_prefetch(each.cell);
+    }
+    for (const Lookup& each : found) verdict.add(*each.cell, each.generation);
   }
-  if (earlier.weight == 0) return latest.mean().occupancy();
-  end_generation();
-  return earlier.mean().occupancy();
+  return verdict.finish();
 }
 
 Occupancy SubmapSet::occupancy(const Box& box) const {

@@ -40,6 +40,11 @@ inline Index3 unflatten(int flat, int bits) {
   return {flat & mask, (flat >> bits) & mask, flat >> (2 * bits)};
 }
 
+/// Of the block that holds a voxel, in its chunk.
+inline int slot_of(const Index3& voxel) {
+  return flatten(shifted(voxel, kBlockBits), kChunkBits - kBlockBits);
+}
+
 inline constexpr Cell kUnknownCell;
 
 /// A view of one block's cells. By default it is one unknown cell.
@@ -73,6 +78,9 @@ class Chunk {
     if (entry == kAbsent) return {};
     return {&cells_[entry >> kLevelBits], static_cast<int>(entry & kLevelMask)};
   }
+
+  /// Asks for the memory that block() reads.
+  void prefetch(int slot) const { __builtin_prefetch(&entries_[slot]); }
 
   /// The block's cells, to change, after interpolating them down to `level` if they were coarser.
   std::span<Cell> refine(int slot, int level);

@@ -28,8 +28,8 @@ Volume coarsened(const Volume& fine, double resolution) {
     const auto [low, high] =
         cells_under(corner, corner.array() + kBlockVoxels * fine.voxel_size(), resolution);
     for_each_index(low, high, [&](const Index3& voxel) {
-      Cell& cell = coarse.obtain(shifted(voxel, kChunkBits))
-                       .refine(flatten(shifted(voxel, kBlockBits), 3), 0)[flatten(voxel, 3)];
+      Cell& cell =
+          coarse.obtain(shifted(voxel, kChunkBits)).refine(slot_of(voxel), 0)[flatten(voxel, 3)];
       if (cell.hits > 0) return;
       const Vec3 start = voxel.cast<double>() * resolution;
       const auto [from, to] = cells_under(start, start.array() + resolution, fine.voxel_size());

@@ -76,7 +76,7 @@ class Integrator {
         for (int step = -steps; step <= steps; ++step) {
           const Index3 voxel =
               floor_index(eye_ + direction * (ray_depth(ray) + band * step / steps));
-          chunk_of(voxel).refine(flatten(shifted(voxel, kBlockBits), 3), ray_level(ray));
+          chunk_of(voxel).refine(slot_of(voxel), ray_level(ray));
         }
       }
     }
@@ -132,7 +132,7 @@ class Integrator {
 
   void update_block(const Index3& first, Sight sight) {
     Chunk& chunk = chunk_of(first);
-    const int slot = flatten(shifted(first, kBlockBits), 3);
+    const int slot = slot_of(first);
     const Block block = chunk.block(slot);
     if (block.level == kCoarsestLevel && sight.kind == Sight::kClear) {
       const float depth = in_camera(first, kBlockVoxels / 2.0).z();

@@ -138,7 +138,7 @@ class VolumeReader {
       chunk_index_ = chunk;
       chunk_ = volume_->find(chunk);
     }
-    return chunk_ == nullptr ? Block() : chunk_->block(flatten(shifted(voxel, kBlockBits), 3));
+    return chunk_ == nullptr ? Block() : chunk_->block(slot_of(voxel));
   }
 
   const Cell& cell(const Index3& voxel) { return block(voxel).at(voxel); }

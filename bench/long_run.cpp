@@ -1,0 +1,60 @@
+// Runs the whole system on one thread through three minutes of a small simulated RGB-D recording,
+// and prints the cost of each tenth. Ten rooms take a tenth each; one room is circled again and
+// again. Usage: bench_long_run ROOMS
+
+#include <fmt/format.h>
+
+#include <opencv2/core.hpp>
+
+#include "cost.h"
+#include "pipeline/dense_mapper.h"
+#include "pipeline/map_stage.h"
+#include "pipeline/slam.h"
+#include "sim/simulation.h"
+
+namespace sigmaslam {
+namespace {
+
+void measure(int rooms) {
+  const Simulation simulation({.duration = 170,
+                               .rig = "rgbd",
+                               .width = 320,
+                               .colour = false,
+                               .frame_rate = 15,
+                               .rest = 0,
+                               .exposure_time = 0,
+                               .rooms = rooms});
+  Slam slam(simulation.rig(), {});
+  const std::size_t tenth = simulation.frame_stamps().size() / 10;
+  fmt::println("tenth, ms of CPU a frame, submaps, MB of cells in memory, peak MB of the process");
+  for (std::size_t part = 0; part < 10; ++part) {
+    double seconds = 0;
+    for (std::size_t i = part * tenth; i < (part + 1) * tenth; ++i) {
+      Frame frame = simulation.render(i).frame;
+      frame.detections.reset();
+      seconds -= cpu_seconds();
+      slam.add(frame);
+      seconds += cpu_seconds();
+    }
+    const auto map = slam.dense().map()->snapshot();
+    fmt::println("{} {:.2f} {} {} {}", part + 1, 1e3 * seconds / tenth, map->size(),
+                 map->resident_bytes() >> 20, peak_megabytes());
+  }
+  const double start = cpu_seconds();
+  const RunResult result = slam.finish();
+  fmt::println("finishing took {:.1f} s of CPU, for {} triangles; the process peaked at {} MB",
+               cpu_seconds() - start, result.mesh.value_or(Mesh()).triangles.size(),
+               peak_megabytes());
+}
+
+}  // namespace
+}  // namespace sigmaslam
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    fmt::println(stderr, "usage: {} ROOMS", argv[0]);
+    return 2;
+  }
+  cv::setNumThreads(0);
+  sigmaslam::with_threads(1, [&](int) { sigmaslam::measure(std::stoi(argv[1])); });
+}
