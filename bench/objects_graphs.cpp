@@ -47,13 +47,13 @@ std::string text_of(const PairGraph& graph, int node, bool is_right) {
                      fmt::join(graph.nodes[node].features, ","), fmt::join(heard, ","));
 }
 
-/// Most observations are easy. Only a few of those are printed, with a weight to make up for it.
+/// Only observations with a choice to make. Most are easy. Only a few of those are printed, with a weight to make up for it.
 void print_graph(const PairGraph& graph, const Rows::Step& step, Identities& identities,
                  Random& random) {
   for (int observation = 0; observation < std::ssize(step.sources); ++observation) {
     std::vector<std::pair<int, bool>> pairs;
     double right = 0;
-    double total = 1;
+    double total = 0;
     for (int i = 0; i < std::ssize(graph.nodes); ++i) {
       const PairGraph::Node& node = graph.nodes[i];
       if (node.observation != observation) continue;
@@ -61,8 +61,9 @@ void print_graph(const PairGraph& graph, const Rows::Step& step, Identities& ide
       total += std::exp(node.log_odds);
       if (pairs.back().second) right += std::exp(node.log_odds);
     }
-    const double weight = (right > 0 ? right : 1) / total > kEasyAbove ? kEasyWeight : 1;
-    if (pairs.empty() || !random.chance(1 / weight)) continue;
+    if (pairs.size() < 2 || right == 0) continue;
+    const double weight = right / total > kEasyAbove ? kEasyWeight : 1;
+    if (!random.chance(1 / weight)) continue;
     std::vector<std::string> texts;
     texts.reserve(pairs.size());
     for (const auto& [node, is_right] : pairs) texts.push_back(text_of(graph, node, is_right));

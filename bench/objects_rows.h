@@ -24,7 +24,7 @@ class Rows {
 
   struct Step {
     ObservationFrame frame;
-    std::vector<int> sources;  // the true box of each observation; -1 for clutter
+    std::vector<int> sources;  // the true box of each observation; -1 if it is on none
     KeyframePoses corrected;   // before this frame
   };
 
@@ -150,6 +150,12 @@ class Rows {
     return {position, sensor_sigma_ * sensor_sigma_ / 2 * Mat3::Identity(), detection.class_name, detection.score};
   }
 
+  /// The box of a chair that is mostly hidden often gets the depth of the one in front.
+  [[nodiscard]] bool lies_on(const Surface& surface, int box) const {
+    const Vec3 offset = surface.middle - offset_ - world_.boxes[box].centre;
+    return (offset.cwiseAbs() - 0.5 * world_.boxes[box].size).maxCoeff() < 0.05;
+  }
+
   template <class Take>
   void step(const Pose& pose, bool is_keyframe, bool closes_loop, Take& take) {
     stamp_ += 100 * kMillisecond;
@@ -179,8 +185,10 @@ class Rows {
       Skips skips;
       step.frame.observations = measure(shot.detections, sight, estimate, shot.picture, skips);
       step.frame.sight = &sight;
-      for (const Observation& seen : step.frame.observations)
-        step.sources.push_back(shot.sources[seen.detection]);
+      for (const Observation& seen : step.frame.observations) {
+ const int source = shot.sources[seen.detection];
+ step.sources.push_back(source >= 0 && lies_on(*seen.surface, source) ? source : -1);
+}
     }
     take(step);
   }

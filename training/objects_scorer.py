@@ -92,9 +92,8 @@ def corrections(scorer: Scorer, data: Observations) -> Tensor:
 
 
 def losses(data: Observations, correction: Tensor) -> tuple[Tensor, Tensor]:
-    """The mean surprise at the truth, and the share of wrong choices. The last choice is "new"."""
-    logits = nn.functional.pad(data.log_odds + correction, (0, 1))
-    right = torch.cat([data.right, ~data.right.any(1, keepdim=True)], 1)
+    """The mean surprise at the truth, and the share of wrong choices."""
+    logits, right = data.log_odds + correction, data.right
     surprise = logits.logsumexp(1) - logits.masked_fill(~right, ABSENT).logsumexp(1)
     wrong = ~right.gather(1, logits.argmax(1, keepdim=True)).squeeze(1)
     share = data.weight / data.weight.sum()

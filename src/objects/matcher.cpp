@@ -121,15 +121,17 @@ void Matcher::consult_neighbours(std::vector<ObjectMatch>& matches, Stamp stamp)
   if (graph_watcher) graph_watcher(graph);
   if (!options_.graph_scorer) return;
   const std::vector<float> corrections = score_graph(graph);
-  // The nodes' odds already hold the other observations' claims, so they are not weighed again.
+  // Neighbours say which object it is, not whether it is new: how often boxes are false is not to
+  // be learned from a simulation. The other observations' claims are in the probabilities already.
   std::size_t node = 0;
   for (ObjectMatch& match : matches) {
-    double total = 1;
+    const double known = match.known();
     for (ObjectMatch::Candidate& candidate : match.candidates) {
-      total += candidate.probability = std::exp(graph.nodes[node].log_odds + corrections[node]);
+      candidate.probability = std::exp(graph.nodes[node].log_odds + corrections[node]);
       ++node;
     }
-    for (ObjectMatch::Candidate& candidate : match.candidates) candidate.probability /= total;
+    const double scale = known / match.known();
+    for (ObjectMatch::Candidate& candidate : match.candidates) candidate.probability *= scale;
     std::ranges::sort(match.candidates, std::greater(), &ObjectMatch::Candidate::probability);
   }
 }
