@@ -141,6 +141,37 @@ def files(recording: Path, work: Path) -> None:
             print(view.name, "is the same" if made.read_bytes() == view.read_bytes() else "differs")
 
 
+def robots(recording: Path, work: Path) -> None:
+    """Each fifth of a simulated recording is a robot of its own."""
+    times = frame_times(recording)
+    fifth = (times[-1] - times[0]) / 5
+    folders = [work / f"robot{i}" for i in range(5)]
+    for i, folder in enumerate(folders):
+        clip = cut(recording, work / f"clip{i}", i * fifth, (i + 1) * fifth)
+        run(clip, folder, "--detections", recording / "detections.json", "--threads", 1)
+    print(call("merge", *(folder / "map.sigmap" for folder in folders), "--out", work / "merged"))
+    for folder in [*folders, work / "merged"]:
+        poses = folder / "trajectory.tum"
+        scores = call("eval", "objects", folder / "objects.json", recording, "--trajectory", poses)
+        print(folder.name, *scores.split(), "ate", rms(errors(recording, [poses], [poses])))
+
+
+def length(recording: Path, work: Path) -> None:
+    """A recording without an IMU, once and then ten times to and fro, with a small window."""
+    for passes in (1, 10):
+        clip = cut(recording, work / f"clip{passes}", 0, np.inf)
+        for table in clip.glob("mav0/cam*/data.csv"):
+            stamps, names = zip(*(row.split(",") for row in rows(table)), strict=True)
+            played = [name for i in range(passes) for name in names[:: -1 if i % 2 else 1][1:]]
+            start, step = int(stamps[0]), int(stamps[1]) - int(stamps[0])
+            table.write_text("".join(f"{start + i * step},{n}\n" for i, n in enumerate(played)))
+        small = ("--set", "odometry.map_keyframes=6", "--set", "run.check=false")
+        summary = run(clip, work / "out", *small, *SPARSE)
+        counts, size = summary["counts"], (work / "out/map.sigmap").stat().st_size
+        milliseconds = 1e3 * summary["time"]["cpu_s"] / counts["frames"]
+        print(f"{milliseconds:.1f} CPU ms a frame; {size / 1e6:.1f} MB;", counts, summary["time"])
+
+
 def kills(recording: Path, work: Path, count: int) -> None:
     """A run that extends the map in its own folder, with many checkpoints."""
     run(cut(recording, work / "first", 0, 3), work / "map")
@@ -151,8 +182,10 @@ def kills(recording: Path, work: Path, count: int) -> None:
 
 
 def main() -> None:
+    plain = {trial.__name__: trial for trial in (halves, files, robots, length)}
+    counted = {trial.__name__: trial for trial in (starts, kills)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trial", choices=["halves", "starts", "strangers", "files", "kills"])
+    parser.add_argument("trial", choices=[*plain, *counted, "strangers"])
     parser.add_argument("recordings", nargs="+", type=Path)
     parser.add_argument("--count", type=int, default=100, help="of starts, or of kills")
     arguments = parser.parse_args()
@@ -162,10 +195,10 @@ def main() -> None:
         for number, recording in enumerate(arguments.recordings):
             print(recording.name, flush=True)
             work = Path(folder) / str(number)
-            if arguments.trial in ("starts", "kills"):
-                (starts if arguments.trial == "starts" else kills)(recording, work, arguments.count)
+            if arguments.trial in counted:
+                counted[arguments.trial](recording, work, arguments.count)
             else:
-                (halves if arguments.trial == "halves" else files)(recording, work)
+                plain[arguments.trial](recording, work)
 
 
 if __name__ == "__main__":

@@ -38,8 +38,7 @@ Names result_names() {
 /// Whether it holds an earlier one, whole. Throws InputError for a file of the user in the way.
 bool holds_result(const fs::path& folder) {
   if (fs::exists(folder / kSummary)) return true;
-  // A kill between two renames leaves a map and part of its result.
-  if (fs::exists(folder / kExported) || fs::exists(folder / MapKeeper::kName)) return false;
+  if (fs::exists(folder / kExported)) return false;
   for (const std::string& name : result_names()) {
     if (fs::exists(folder / name)) {
       throw InputError(folder / name,
@@ -100,7 +99,9 @@ void ResultFolder::save(RunResult& result, Slam& slam) {
   folder_.write(kSummary, summary_json(result));
   // Without a new mesh, the old views still show the folder's map.
   const bool keeps_views = !makes_map || !slam.has_map() || (maps_.holds_source() && !result.mesh);
-  folder_.commit(keeps_views ? view_names() : Names());
+  Names spared = keeps_views ? view_names() : Names();
+  spared.emplace_back(kSummary);  // so that at no moment do our files look like the user's
+  folder_.commit(spared);
   maps_.finish();
 }
 

@@ -154,7 +154,9 @@ def test_a_run_that_gets_lost_has_no_pose_until_it_finds_the_map_again(
     lost = simulate(sigmaslam, tmp_path / "in", rig="stereo", duration=6, width=256, **dark)
     result = run(sigmaslam, lost, tmp_path / "out", "--map", first.folder / MAP, *QUICK)
     assert result.summary["status_share"]["lost"] > 0.2
-    assert len(result.lines(CAUSAL)) > 20
+    seconds = np.loadtxt(result.folder / CAUSAL)[:, 0] - np.loadtxt(first.folder / FINAL)[0, 0]
+    assert seconds.min() < 1 and seconds.max() > 5
+    assert not ((seconds > 2) & (seconds < 4.3)).any()
     assert errors(lost, [result.folder / FINAL], [result.folder / CAUSAL]).max() < 8
 
 

@@ -1,3 +1,5 @@
+#include <opencv2/core.hpp>
+
 #include "base/error.h"
 #include "base/random.h"
 #include "graph/paths.h"
