@@ -14,12 +14,13 @@ struct LiveLimits {
 struct Diagnostics {
   Status status = Status::kInitialising;
   std::size_t imu_samples = 0;
-  std::size_t frames = 0;              // that were tracked
-  std::size_t shed_dense_frames = 0;   // tracked, but left out of the maps for lack of time
-  std::size_t dropped_frames = 0;      // not tracked, for lack of time
-  std::size_t incomplete_frames = 0;   // a camera's picture or the depth never came
-  std::size_t frames_without_imu = 0;  // tracked before their samples came
-  std::size_t late_messages = 0;       // came after later ones had been used
+  std::size_t frames = 0;               // that were tracked
+  std::size_t shed_dense_frames = 0;    // tracked, but left out of the maps for lack of time
+  std::size_t shed_loop_keyframes = 0;  // likewise left out of the loop search
+  std::size_t dropped_frames = 0;       // not tracked, for lack of time
+  std::size_t incomplete_frames = 0;    // a camera's picture or the depth never came
+  std::size_t frames_without_imu = 0;   // tracked before their samples came
+  std::size_t late_messages = 0;        // came after later ones had been used
   std::size_t duplicate_messages = 0;
   std::size_t stray_messages = 0;  // stamped over 2 s away from the rest
   std::size_t clock_jumps = 0;     // backward

@@ -34,7 +34,8 @@ class Graveyard {
 };
 
 void release(PyObject* array) {
-  if (PyGILState_Check() != 0) {
+  // Once Python has shut down, it tells every thread that it holds the GIL.
+  if (Py_IsInitialized() != 0 && PyGILState_Check() != 0) {
     Py_DECREF(array);
   } else {
     Graveyard::instance().bury(array);

@@ -45,8 +45,10 @@ std::optional<Estimate> wait_for_estimate(LiveSlam& slam, double timeout) {
   for (double left = timeout;; left -= kSignalPeriod.count()) {
     {
       const nb::gil_scoped_release released;
+      const Clock::time_point start = Clock::now();
       const auto estimate = slam.next_estimate(std::min(left, kSignalPeriod.count()));
-      if (estimate || !(left > kSignalPeriod.count())) return estimate;
+      const bool has_finished = Clock::now() - start < kSignalPeriod / 2;
+      if (estimate || has_finished || !(left > kSignalPeriod.count())) return estimate;
     }
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   }
@@ -162,6 +164,7 @@ void bind_live_slam(nb::module_& module) {
       .def_ro("imu_samples", &Diagnostics::imu_samples)
       .def_ro("frames", &Diagnostics::frames)
       .def_ro("shed_dense_frames", &Diagnostics::shed_dense_frames)
+      .def_ro("shed_loop_keyframes", &Diagnostics::shed_loop_keyframes)
       .def_ro("dropped_frames", &Diagnostics::dropped_frames)
       .def_ro("incomplete_frames", &Diagnostics::incomplete_frames)
       .def_ro("frames_without_imu", &Diagnostics::frames_without_imu)

@@ -764,6 +764,9 @@ class Diagnostics:
     def shed_dense_frames(self) -> int: ...
 
     @property
+    def shed_loop_keyframes(self) -> int: ...
+
+    @property
     def dropped_frames(self) -> int: ...
 
     @property

@@ -25,4 +25,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sigmaslamConfigVersion.cmake
 if(SIGMASLAM_TESTS)
   # The library hides it.
   target_sources(test_api PRIVATE inbox.cpp)
+
+  add_executable(live_stress ${PROJECT_SOURCE_DIR}/tests/api/tools/live_stress.cpp)
+  target_link_libraries(live_stress PRIVATE sigmaslam::sigmaslam Threads::Threads)
+  set_target_properties(live_stress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endif()

@@ -29,10 +29,18 @@ Inbox::Inbox(const Rig& rig, const v1::LiveLimits& limits)
       cameras_(rig.cameras.size()),
       tolerance_(kWidestPairing) {}
 
-std::optional<Stamp> Inbox::on_our_clock(Stamp stamp, bool is_first_camera) {
+std::optional<Stamp> Inbox::on_our_clock(Stamp stamp, std::optional<Stamp> last,
+                                         bool is_first_camera) {
   constexpr int kStraysOfAJump = 3;
   constexpr Stamp kPause = 6 * kSecond;  // after which the odometry starts a new piece
+  constexpr Stamp kFarthest = 4'000'000'000 * kSecond;  // the sum of two does not overflow
+  if (stamp < -kFarthest || stamp > kFarthest) {
+    ++counts_.stray_messages;
+    return std::nullopt;
+  }
   if (newest_ && std::abs(stamp + shift_ - *newest_) > kStrayDistance) {
+    if (last && stamp + shift_ > *last && stamp + shift_ - *last <= kStrayDistance)
+      return stamp + shift_;
     if (!is_first_camera || ++strays_in_a_row_ < kStraysOfAJump) {
       ++counts_.stray_messages;
       return std::nullopt;
@@ -60,39 +68,39 @@ bool Inbox::insert(Stream<Value>& stream, std::optional<Stamp> stamp, Value valu
     ++counts_.late_messages;
     return false;
   }
+  raise(stream.newest, *stamp);
   stream.waiting.try_emplace(*stamp, std::move(value), now);
   if (stream.waiting.size() > capacity) stream.waiting.erase(stream.waiting.begin());
   return true;
 }
 
 std::optional<ImuSample> Inbox::add(ImuSample sample, Time now) {
-  const std::optional<Stamp> stamp = on_our_clock(sample.stamp, false);
+  const std::optional<Stamp> stamp = on_our_clock(sample.stamp, samples_.newest);
   sample.stamp = stamp.value_or(0);
   if (!insert(samples_, stamp, sample, now, kMaxSamples)) return std::nullopt;
   ++counts_.imu_samples;
-  raise(newest_sample_, sample.stamp);
   return sample;
 }
 
 void Inbox::add_picture(int camera, Stamp stamp, View view, Time now) {
   constexpr Stamp kNarrowestPairing = 2 * kMillisecond;
   const std::size_t capacity = kMaxPictures + limits_.backlog;
-  const std::optional<Stamp> ours = on_our_clock(stamp, camera == 0);
   Stream<View>& stream = cameras_[camera];
+  const std::optional<Stamp> last = stream.newest;
+  const std::optional<Stamp> ours = on_our_clock(stamp, last, camera == 0);
   if (camera == 0 && ours && stream.waiting.size() == capacity) drop_oldest_frame();
   if (!insert(stream, ours, std::move(view), now, capacity) || camera != 0) return;
-  if (newest_picture_ && ours > newest_picture_)
-    tolerance_ = std::clamp((*ours - *newest_picture_) / 2, kNarrowestPairing, kWidestPairing);
-  raise(newest_picture_, *ours);
+  if (last && ours > last)
+    tolerance_ = std::clamp((*ours - *last) / 2, kNarrowestPairing, kWidestPairing);
 }
 
 void Inbox::add_depth(Stamp stamp, cv::Mat1f depth, Time now) {
-  insert(depths_, on_our_clock(stamp, false), std::move(depth), now,
+  insert(depths_, on_our_clock(stamp, depths_.newest), std::move(depth), now,
          kMaxPictures + limits_.backlog);
 }
 
 void Inbox::add_detections(Stamp stamp, std::vector<Detection> detections, Time now) {
-  const std::optional<Stamp> ours = on_our_clock(stamp, false);
+  const std::optional<Stamp> ours = on_our_clock(stamp, boxes_.newest);
   if (ours) raise(newest_boxes_, *ours);
   insert(boxes_, ours, std::move(detections), now, kMaxPictures + limits_.backlog);
 }
@@ -104,7 +112,7 @@ void Inbox::add(Frame frame, Time now) {
   if (has_depth_) add_depth(frame.stamp, std::move(depth), now);
   // Boxes that come with their frame are no reason to wait for others.
   if (frame.detections) {
-    insert(boxes_, on_our_clock(frame.stamp, false), *std::move(frame.detections), now,
+    insert(boxes_, on_our_clock(frame.stamp, boxes_.newest), *std::move(frame.detections), now,
            kMaxPictures + limits_.backlog);
   }
 }
@@ -142,7 +150,7 @@ std::optional<Inbox::Time> Inbox::completed_at(Stamp stamp) const {
 }
 
 bool Inbox::has_imu_for(Stamp stamp) const {
-  return !has_imu_ || newest_sample_ >= stamp + time_offset_;
+  return !has_imu_ || samples_.newest >= stamp + time_offset_;
 }
 
 std::optional<Inbox::Time> Inbox::ready_at(Stamp stamp) const {

@@ -54,10 +54,13 @@ class Inbox {
     };
     std::map<Stamp, Entry> waiting;
     std::optional<Stamp> used;  // the newest that has left
+    std::optional<Stamp> newest;
   };
 
-  /// The shifted stamp, unless it is a stray. Only the first camera can move the clock.
-  std::optional<Stamp> on_our_clock(Stamp stamp, bool is_first_camera);
+  /// The shifted stamp, unless it is a stray. `last` is the newest of its own stream, which may lag
+  /// the others. Only the first camera can move the clock.
+  std::optional<Stamp> on_our_clock(Stamp stamp, std::optional<Stamp> last,
+                                    bool is_first_camera = false);
 
   template <class Value>
   bool insert(Stream<Value>& stream, std::optional<Stamp> stamp, Value value, Time now,
@@ -88,11 +91,9 @@ class Inbox {
   std::vector<Stream<View>> cameras_;
   Stream<cv::Mat1f> depths_;
   Stream<std::vector<Detection>> boxes_;
-  std::optional<Stamp> newest_sample_;
-  std::optional<Stamp> newest_boxes_;
-  std::optional<Stamp> newest_picture_;  // of the first camera
-  std::optional<Stamp> newest_;          // of all
-  Stamp tolerance_;                      // between the stamps of one frame's parts
+  std::optional<Stamp> newest_boxes_;  // that came apart from their frame
+  std::optional<Stamp> newest_;        // of all
+  Stamp tolerance_;                    // between the stamps of one frame's parts
   Stamp shift_ = 0;
   int strays_in_a_row_ = 0;
   v1::Diagnostics counts_;

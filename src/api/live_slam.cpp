@@ -71,6 +71,7 @@ class LiveSlam::Worker {
     figures.status = status_;
     figures.frames = frames_;
     figures.shed_dense_frames = shed_dense_frames_;
+    figures.shed_loop_keyframes = shed_loop_keyframes_;
     if (std::vector latencies(latencies_.begin(), latencies_.end()); !latencies.empty()) {
       figures.median_latency = quantile(latencies, 0.5);
       figures.p99_latency = quantile(latencies, 0.99);
@@ -109,17 +110,18 @@ class LiveSlam::Worker {
   }
 
   void track(const Inbox::Step& step) {
-    const auto [estimate, shed] = state_.drive([&](core::Slam& slam) {
+    const auto [estimate, shed_dense, shed_loops] = state_.drive([&](core::Slam& slam) {
       for (const core::ImuSample& sample : step.samples) slam.add(sample);
       const Estimate tracked = state_.track(step.frame, step.shift);
-      return std::pair(tracked, slam.dense().shed_frames());
+      return std::tuple(tracked, slam.dense().shed_frames(), slam.shed_keyframes());
     });
     const std::scoped_lock lock(mutex_);
     remember(estimates_, estimate);
     remember(latencies_, std::chrono::duration<double>(Clock::now() - step.arrival).count());
     status_ = estimate.status;
     ++frames_;
-    shed_dense_frames_ = shed;
+    shed_dense_frames_ = shed_dense;
+    shed_loop_keyframes_ = shed_loops;
     output_.notify_all();
   }
 
@@ -147,6 +149,7 @@ class LiveSlam::Worker {
   Status status_ = Status::kInitialising;
   std::size_t frames_ = 0;
   std::size_t shed_dense_frames_ = 0;
+  std::size_t shed_loop_keyframes_ = 0;
   std::exception_ptr failure_;
   bool has_ended_ = false;
   std::once_flag joined_;

@@ -4,6 +4,7 @@
 #include "loops/loop_closer.h"
 #include "odometry/odometry.h"
 #include "pipeline/job.h"
+#include "pipeline/keyframe_queue.h"
 #include "pipeline/pose_source.h"
 
 namespace sigmaslam {
@@ -63,6 +64,8 @@ class EstimatedPoses : public PoseSource {
   [[nodiscard]] std::vector<std::pair<KeyframeId, KeyframeId>> loops() const override {
     return correction_.loops;
   }
+
+  [[nodiscard]] std::size_t shed_keyframes() const override { return queued_.shed(); }
 
   RunChart chart() override {
     catch_up();
@@ -135,8 +138,8 @@ class EstimatedPoses : public PoseSource {
     }
     std::vector<KeyframeLink> links = odometry_.take_links();
     if (adjusts_) archive_.links.insert(archive_.links.end(), links.begin(), links.end());
-    queued_.push_back({record, frame, estimate, std::move(links), std::exchange(constraints_, {}),
-                       odometry_.keyframe_poses()});
+    queued_.push({record, frame, estimate, std::move(links), std::exchange(constraints_, {}),
+                  odometry_.keyframe_poses()});
     if (loop_job_.is_busy()) return;
     loop_job_.wait();
     correction_ = loops_.correction();
@@ -144,7 +147,7 @@ class EstimatedPoses : public PoseSource {
   }
 
   void start_search() {
-    const auto batch = std::make_shared<std::vector<KeyframeNews>>(std::exchange(queued_, {}));
+    const auto batch = std::make_shared<std::vector<KeyframeNews>>(queued_.take());
     loop_job_.start([this, batch] {
       for (KeyframeNews& news : *batch) clock_.time("loops", [&] { loops_.add(std::move(news)); });
     });
@@ -190,7 +193,7 @@ class EstimatedPoses : public PoseSource {
   std::set<int> tracked_pieces_;
 
   std::vector<Constraint> constraints_;  // since the last keyframe
-  std::vector<KeyframeNews> queued_;
+  KeyframeQueue queued_;
   LoopCloser loops_;
   Correction correction_;
   Archive archive_;

@@ -45,6 +45,9 @@ class PoseSource {
   /// The two ends of each loop that stands, the newer first.
   [[nodiscard]] virtual std::vector<std::pair<KeyframeId, KeyframeId>> loops() const = 0;
 
+  /// Those that the loop search of a live run had no time for.
+  [[nodiscard]] virtual std::size_t shed_keyframes() const { return 0; }
+
   /// Waits for the work beside tracking, but changes no later result.
   virtual RunChart chart() = 0;
 

@@ -148,6 +148,8 @@ std::vector<std::pair<KeyframeId, KeyframeId>> Slam::loops() const {
   return is_in_world() ? poses_->loops() : decltype(loops())();
 }
 
+std::size_t Slam::shed_keyframes() const { return poses_->shed_keyframes(); }
+
 StoredMap Slam::map() {
   if (!has_tracked_) throw InputError("there is no map yet: no frame has had a pose");
   if (start_.localise_only && has_relocalised_) return *start_.map;

@@ -49,6 +49,9 @@ class Slam {
   [[nodiscard]] Trajectory trajectory() const;
   [[nodiscard]] std::vector<std::pair<KeyframeId, KeyframeId>> loops() const;
 
+  /// Those that the loop search of a live run had no time for.
+  [[nodiscard]] std::size_t shed_keyframes() const;
+
   /// Whether some frame has had a pose in the world.
   [[nodiscard]] bool has_map() const { return has_tracked_ && is_in_world(); }
   [[nodiscard]] bool has_tracked() const { return has_tracked_; }

@@ -131,6 +131,23 @@ TEST_F(InboxTest, AStrayStampChangesNothing) {
   EXPECT_EQ(inbox.counts().clock_jumps, 0);
 }
 
+TEST_F(InboxTest, AStreamThatFallsFarBehindTheOthersLosesNothing) {
+  for (Stamp ms = 0; ms < 10'000; ms += 100) {
+    picture(0, ms);
+    picture(1, ms);
+    sample(ms / 2);
+  }
+  EXPECT_EQ(inbox.counts().imu_samples, 100);
+  EXPECT_EQ(inbox.counts().stray_messages, 0);
+}
+
+TEST_F(InboxTest, AStampOfNoClockIsAStrayEvenIfItComesFirst) {
+  inbox.add(ImuSample{INT64_MIN}, now);
+  frame(100);
+  EXPECT_THAT(take_all(), ElementsAre(100));
+  EXPECT_EQ(inbox.counts().stray_messages, 1);
+}
+
 TEST_F(InboxTest, TimeGoesOnRisingAcrossAClockThatJumpsEitherWay) {
   frame(10'000);
   take_all();

@@ -1,9 +1,11 @@
 """LiveSlam, through Python. tests/api/inbox_test.cpp has the rules of its queues."""
 
+import subprocess
 import threading
 
 import numpy as np
 import pytest
+from clients import ROOT
 from runs import simulate
 
 import sigmaslam as api
@@ -75,6 +77,16 @@ def test_overload_sheds_dense_work_and_frames_but_no_sample(room):
     assert counts["imu_samples"] == sum(len(samples) for samples, _ in steps)
     with pytest.raises(api.InputError, match="has finished"):
         push(slam, steps[0])
+    while slam.next_estimate(float("inf")):
+        pass  # it must not wait once the run has finished
+
+
+def test_every_call_at_once_while_mapping_relocalising_and_finishing(sigmaslam, tmp_path):
+    folder = simulate(sigmaslam, tmp_path / "room", duration=3)
+    command = [ROOT / "build/tests/live_stress", folder, tmp_path]
+    lines = subprocess.check_output(command, text=True, timeout=PATIENCE).splitlines()
+    poses, triangles, _, saves = np.array([line.split()[::2] for line in lines], int).T
+    assert (poses > (100, 40)).all() and (triangles > 0).all() and saves[0] > 0
 
 
 def test_a_clock_that_jumps_back_keeps_the_map_and_the_callers_stamps(room):

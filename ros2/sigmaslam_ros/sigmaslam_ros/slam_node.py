@@ -23,8 +23,8 @@ from .sensor_node import Handler, SensorNode, spin
 
 FIGURES = ("frames", "imu_samples", "median_latency", "p99_latency")
 TROUBLES = (
-    *("shed_dense_frames", "dropped_frames", "incomplete_frames", "frames_without_imu"),
-    *("late_messages", "duplicate_messages", "stray_messages", "clock_jumps"),
+    *("shed_dense_frames", "shed_loop_keyframes", "dropped_frames", "incomplete_frames"),
+    *("frames_without_imu", "late_messages", "duplicate_messages", "stray_messages", "clock_jumps"),
 )
 RATE_VARIANCE = 1e-4  # (rad/s)^2, of the gyroscope over 5 ms on a vibrating platform
 POLL = 0.2  # s between a thread's looks at whether it is to stop
