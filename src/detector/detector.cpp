@@ -14,16 +14,10 @@ using Kind = Layout::Kind;
 std::optional<ClassNames> own_names(const Model& model) {
   const auto text = model.metadata().find("names");
   if (text == model.metadata().end()) return std::nullopt;
-  const YamlField field = YamlField::parse(text->second, model.name() + ", its metadata 'names'");
-  std::vector<std::string> names;
-  if (field.is_map()) {
-    const std::size_t count = field.keys().size();
-    while (names.size() < count) names.push_back(field[std::to_string(names.size())].text());
-  } else {
-    for (const YamlField& item : field.items()) names.push_back(item.text());
-  }
-  if (names.empty()) return std::nullopt;
-  return ClassNames::of(std::move(names));
+  ClassNames names = ClassNames::listed_in(
+      YamlField::parse(text->second, model.name() + ", its metadata 'names'"));
+  if (names.size() == 0) return std::nullopt;
+  return names;
 }
 
 std::string usual_input(const Layout& layout) {

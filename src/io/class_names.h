@@ -8,11 +8,16 @@
 
 namespace sigmaslam {
 
+class YamlField;
+
 /// The names of a detector's class ids.
 class ClassNames {
  public:
-  /// A file has one name a line, the first for id 0. Without one, the names are COCO's 80.
+  /// docs/detections.md has the file's forms. Without one, the names are COCO's 80.
   explicit ClassNames(const std::filesystem::path& file = {});
+
+  /// From a list of names, or a map from ids to names.
+  static ClassNames listed_in(const YamlField& field);
 
   /// An id whose name is empty or "N/A" is unused.
   static ClassNames of(std::vector<std::string> names);

@@ -11,9 +11,13 @@
 namespace sigmaslam {
 namespace {
 
+std::string_view folder_of(std::string_view name) {
+  return name.substr(0, name.find_last_of("/\\") + 1);
+}
+
 /// "rgb/12.50.png" and "12.50" both give "12.50".
 std::string stem_of(std::string_view name) {
-  name.remove_prefix(name.find_last_of("/\\") + 1);
+  name.remove_prefix(folder_of(name).size());
   const std::size_t dot = name.rfind('.');
   const bool has_extension =
       dot != std::string_view::npos && name.find_first_not_of("0123456789", dot + 1) < name.size();
@@ -101,6 +105,7 @@ DetectionFile::DetectionFile(const std::filesystem::path& path,
                                  skips_.tallies().begin()->second.first));
   }
   EmbeddingLength length;
+  std::map<std::string, std::string_view> first_names;
   for (auto& [name, detections] : sink.by_name) {
     try {
       for (const Detection& box : detections) length.require(box.embedding);
@@ -108,6 +113,12 @@ DetectionFile::DetectionFile(const std::filesystem::path& path,
       throw InputError(path, fmt::format("{}: {}", excerpt(name), error.what()));
     }
     const std::string stem = without_zeros(stem_of(name));
+    const std::string_view first = first_names.try_emplace(stem, name).first->second;
+    if (folder_of(first) != folder_of(name)) {
+      throw InputError(path, fmt::format("{} and {} name the same frame; keep only the boxes of "
+                                         "this recording's first camera",
+                                         excerpt(first), excerpt(name)));
+    }
     std::ranges::move(detections, std::back_inserter(by_stem_[stem]));
     const auto stamp =
         stem.find('.') == std::string::npos ? parse_nanoseconds(stem) : parse_seconds(stem);

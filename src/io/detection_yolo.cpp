@@ -62,14 +62,29 @@ Detection parse_row(const TableReader& table, const ClassNames& classes, cv::Siz
   return box;
 }
 
+/// Where labelling tools and Ultralytics put the names. Empty if there are none.
+std::filesystem::path find_classes(const std::filesystem::path& folder,
+                                   const std::filesystem::path& labels) {
+  for (const char* name : {"classes.txt", "data.yaml", "dataset.yaml"}) {
+    for (const std::filesystem::path& place : {labels, folder}) {
+      if (auto found = find_entry(place, name)) return *std::move(found);
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 void read_yolo_detections(const std::filesystem::path& folder, DetectionSink& sink) {
   const std::filesystem::path labels = find_entry(folder, "labels").value_or(folder);
-  const auto own_classes = find_entry(labels, "classes.txt");
-  const ClassNames classes(sink.classes.empty() ? own_classes.value_or("") : sink.classes);
+  const std::filesystem::path own_classes = find_classes(folder, labels);
+  const ClassNames classes(sink.classes.empty() ? own_classes : sink.classes);
   for (const std::filesystem::path& file : list_folder(labels)) {
-    if (lower_case(file.extension().string()) != ".txt" || file == own_classes) continue;
+    std::error_code absent;
+    if (lower_case(file.extension().string()) != ".txt" || file == own_classes ||
+        std::filesystem::equivalent(file, sink.classes, absent)) {
+      continue;
+    }
     const std::string name = file.filename().string();
     sink.by_name.try_emplace(name);
     for (TableReader table(file); table.next();) {

@@ -111,8 +111,26 @@ def test_class_scores_and_embeddings(mapped, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("classes.txt", "# ours\nbin\n\nshelf #2  # the tall one\n"),
+        ("classes.csv", '"bin";;\r\n"shelf #2";;\r\n'),
+        ("classes.txt", "0  bin\n1  shelf #2\n7  cone\n"),
+        ("classes.txt", "1: shelf #2\n2: cone\n"),
+        ("data.yaml", "path: ../set\nnames:\n  0: bin\n  1: 'shelf #2'\n"),
+        ("config.json", '{"id2label": {"1": "shelf #2", "0": "bin"}}'),
+        ("classes.json", '["bin", "shelf #2"]'),
+    ],
+)
+def test_forms_of_the_classes_file(mapped, tmp_path, file, text):
+    boxes = put(tmp_path / "d.json", json.dumps(own(category_id=1)))
+    expect(mapped("--detections", boxes, "--classes", put(tmp_path / file, text)), name="shelf #2")
+
+
+@pytest.mark.parametrize(
     ("entries", "cause"),
     [
+        ([own()[0] | {"file_name": f"cam{k}/0000.png"} for k in (0, 1)], "the same frame"),
         (coco(category_id=0), "--classes"),
         (coco(segmentation={"size": [WIDTH, HEIGHT], "counts": [19200]}), "not the picture's"),
         (coco(segmentation={"size": [HEIGHT, WIDTH], "counts": [5, 5]}), "has 10 pixels"),
@@ -159,6 +177,12 @@ def test_a_yolo_folder_may_name_its_classes_and_must_hold_shares(mapped, tmp_pat
     expect(mapped("--detections", tmp_path), name="crate")
     message = mapped("--detections", yolo(tmp_path / "labels", "1 70 54 60 48"), status=2).stderr
     assert "0000.txt, line 1" in message and "share of the picture" in message
+
+
+def test_a_yolo_data_set_names_its_classes_beside_the_labels(mapped, tmp_path):
+    yolo(tmp_path / "labels", f"1 {YOLO_BOX}")
+    put(tmp_path / "data.yaml", "nc: 2\nnames: [bin, crate]\n")
+    expect(mapped("--detections", tmp_path), name="crate")
 
 
 SIDE = 64  # of the models' input; the picture is padded by 8 rows above and below
