@@ -15,7 +15,7 @@ void Checkpoints::offer(Stamp stamp, Slam& slam) {
   last_ = stamp;
   try {
     slam.clock().time("checkpoints", [&] { folder_.checkpoint(slam); });
-  } catch (const std::system_error& error) {
+  } catch (const std::runtime_error& error) {
     skips_.add("checkpoints", error.what());
   }
   const WallClock::time_point end = WallClock::now();

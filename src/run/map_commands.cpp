@@ -30,8 +30,7 @@ Trajectory joint_trajectory(const StoredMap& map, std::vector<std::string>& warn
   if (taken.size() < map.runs.size()) {
     warnings.push_back(
         fmt::format("trajectory.tum has {} of the {} runs: the others share their stamps, and "
-                    "`sigmaslam export "
-                    "--run N` writes them, or are too old to be kept",
+                    "`sigmaslam export --run N` writes them, or are too old to be kept",
                     taken.size(), map.runs.size()));
   }
   return poses;

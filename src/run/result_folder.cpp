@@ -24,34 +24,41 @@ Names view_names() {
 }
 
 Names run_names() {
-  return {"trajectory_causal.tum", "trajectory_odom.tum", "covariance.csv",
-          "refined_camchain.yaml", "report.html",         kSummary};
+  return {kSummary,         "trajectory_causal.tum", "trajectory_odom.tum",
+          "covariance.csv", "refined_camchain.yaml", "report.html"};
 }
 
+/// In the order in which they are moved in. The two that mark a folder as ours lead, and are never
+/// moved out first, so that after a kill our files do not look like the user's.
 Names result_names() {
-  Names names = view_names();
-  names.insert(names.end(), {"trajectory.tum", kExported});
+  Names names{kExported};
   std::ranges::copy(run_names(), std::back_inserter(names));
+  std::ranges::copy(view_names(), std::back_inserter(names));
+  names.emplace_back("trajectory.tum");
   return names;
 }
 
-/// Whether it holds an earlier one, whole. Throws InputError for a file of the user in the way.
-bool holds_result(const fs::path& folder) {
-  if (fs::exists(folder / kSummary)) return true;
-  if (fs::exists(folder / kExported)) return false;
+void refuse_files_in_the_way(const fs::path& folder) {
+  if (fs::exists(folder / kSummary) || fs::exists(folder / kExported)) return;
   for (const std::string& name : result_names()) {
     if (fs::exists(folder / name)) {
       throw InputError(folder / name,
                        "is in the way, and no run wrote it; give --out another folder");
     }
   }
-  return false;
+}
+
+Names with(Names names, const char* name) {
+  names.emplace_back(name);
+  return names;
 }
 
 }  // namespace
 
 ResultFolder::ResultFolder(const fs::path& folder, std::span<const fs::path> maps)
-    : folder_(folder, result_names()), maps_(folder, maps, holds_result(folder)) {}
+    : folder_(folder, result_names()), maps_(folder, maps) {
+  refuse_files_in_the_way(folder);
+}
 
 void ResultFolder::write_views(const RunResult& result) const {
   folder_.write("trajectory.tum", format_tum(result.trajectory));
@@ -67,20 +74,23 @@ void ResultFolder::write_views(const RunResult& result) const {
   if (result.objects) folder_.write("objects.json", objects_json(*result.objects));
 }
 
+bool ResultFolder::save_map(RunResult& result, Slam& slam) {
+  if (!slam.has_tracked() || (result.start_map && result.start_map->localise_only)) return false;
+  try {
+    std::ranges::move(maps_.finish(slam), std::back_inserter(result.warnings));
+    return slam.has_map();
+  } catch (const std::system_error&) {
+    throw;  // the disk would not take the rest either
+  } catch (const std::runtime_error& error) {
+    // The trajectory is worth having without the map.
+    result.error = result.error.value_or(fmt::format("the map is not saved: {}", error.what()));
+    return false;
+  }
+}
+
 void ResultFolder::save(RunResult& result, Slam& slam) {
   // The map goes first: if the disk fills up, the rest can be exported from it.
-  const bool makes_map =
-      slam.has_tracked() && !(result.start_map && result.start_map->localise_only);
-  if (makes_map) {
-    const fs::path file = maps_.save(slam);
-    if (!slam.has_map()) {
-      result.warnings.push_back(
-          fmt::format("what the run has mapped by itself is in {}, in a frame of its own; "
-                      "`sigmaslam merge` can "
-                      "join it to the map once another run overlaps both",
-                      file.filename().string()));
-    }
-  }
+  const bool has_saved_map = save_map(result, slam);
 
   Trajectory causal;
   Trajectory smooth;
@@ -98,26 +108,22 @@ void ResultFolder::save(RunResult& result, Slam& slam) {
   folder_.write("report.html", report_html(result));
   folder_.write(kSummary, summary_json(result));
   // Without a new mesh, the old views still show the folder's map.
-  const bool keeps_views = !makes_map || !slam.has_map() || (maps_.holds_source() && !result.mesh);
-  Names spared = keeps_views ? view_names() : Names();
-  spared.emplace_back(kSummary);  // so that at no moment do our files look like the user's
-  folder_.commit(spared);
-  maps_.finish();
+  const bool keeps_views = !has_saved_map || (maps_.holds_source() && !result.mesh);
+  folder_.commit(with(keeps_views ? view_names() : Names(), kSummary));
 }
 
-void ResultFolder::save_merged(const StoredMap& map, const RunResult& views,
+void ResultFolder::save_merged(const StoredMap& map, RunResult& views,
                                std::string_view description) {
-  maps_.save(map);
+  std::ranges::move(maps_.finish(map), std::back_inserter(views.warnings));
   write_views(views);
   folder_.write(kSummary, description);
-  folder_.commit();
-  maps_.finish();
+  folder_.commit(Names{kSummary});
 }
 
 void ResultFolder::save_exported(const RunResult& views, std::string_view description) {
   write_views(views);
   folder_.write(kExported, description);
-  folder_.commit(run_names());
+  folder_.commit(with(run_names(), kExported));
 }
 
 }  // namespace sigmaslam

@@ -17,19 +17,23 @@ class ResultFolder {
                         std::span<const std::filesystem::path> maps = {});
 
   /// Only the map, in the middle of a run.
-  void checkpoint(Slam& slam) { maps_.save(slam); }
+  void checkpoint(Slam& slam) { maps_.checkpoint(slam); }
 
   /// Replaces an earlier result, whole. A run that has left its map as it was leaves that map's
-  /// files too. `slam` has finished with `result`, which may gain a warning.
+  /// files too. `slam` has finished with `result`, which may gain warnings, or the error that
+  /// kept its map from being saved.
   void save(RunResult& result, Slam& slam);
 
-  /// The same for a merged map. Of `views`, the trajectory and what depends on the map are used.
-  void save_merged(const StoredMap& map, const RunResult& views, std::string_view description);
+  /// The same for a merged map. Of `views`, the trajectory and what depends on the map are used;
+  /// it may gain a warning.
+  void save_merged(const StoredMap& map, RunResult& views, std::string_view description);
 
   /// Replaces only the views of a map.
   void save_exported(const RunResult& views, std::string_view description);
 
  private:
+  /// False if the folder's map is not the run's.
+  bool save_map(RunResult& result, Slam& slam);
   void write_views(const RunResult& result) const;
 
   OutputFolder folder_;

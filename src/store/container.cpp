@@ -113,21 +113,24 @@ void check_whole(const InputFile& file) {
 
 }  // namespace
 
-void write_container(const fs::path& file, std::span<const Blob> rows) {
+void write_container(const fs::path& file, std::span<const Blob> rows,
+                     const std::function<void()>& before_replacing) {
   PartialFile partial(file);
   partial.check(write_database(partial.path(), rows));
   const InputFile written(partial.path());
   partial.append(checksum_of(written, written.size()));
+  if (before_replacing) before_replacing();
   partial.commit(Durability::kOnDisk);
 }
 
 struct Container::Reader {
   explicit Reader(const fs::path& path)
-      : file(path), database(open_database(path, SQLITE_OPEN_READONLY)) {
+      : file(path), database(open_database(path, SQLITE_OPEN_READONLY)), checksum(last_bytes()) {
+    check_whole(file);
     sqlite3_db_config(database.get(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
     select = prepare(database, "SELECT data FROM parts WHERE id = ?");
     if (!select) {
-      throw InputError(file, fmt::format("cannot be opened: {}", sqlite3_errmsg(database.get())));
+      throw InputError(path, fmt::format("cannot be opened: {}", sqlite3_errmsg(database.get())));
     }
   }
 
@@ -137,23 +140,29 @@ struct Container::Reader {
     sqlite3_bind_int64(select.get(), 1, static_cast<std::int64_t>(id));
     const void* data =
         sqlite3_step(select.get()) == SQLITE_ROW ? sqlite3_column_blob(select.get(), 0) : nullptr;
+    // Another map's rows would pass their own checksums, and be saved as this one's.
+    if (last_bytes() != checksum) {
+      throw InputError(file.path(), "was written over while in use; replace a map by renaming");
+    }
     if (data == nullptr) {
-      throw InputError(file, fmt::format("is damaged: part {} cannot be read", id));
+      throw InputError(file.path(), fmt::format("is damaged: part {} cannot be read", id));
     }
     return {static_cast<const char*>(data),
             static_cast<std::size_t>(sqlite3_column_bytes(select.get(), 0))};
   }
 
-  fs::path file;
+  [[nodiscard]] std::string last_bytes() const {
+    return file.read(file.size() - kChecksumBytes, kChecksumBytes);
+  }
+
+  InputFile file;
   Database database;
+  std::string checksum;
   Statement select{nullptr, sqlite3_finalize};
   std::mutex mutex;
 };
 
-Container::Container(const fs::path& file) {
-  check_whole(InputFile(file));
-  reader_ = std::make_shared<Reader>(file);
-}
+Container::Container(const fs::path& file) : reader_(std::make_shared<Reader>(file)) {}
 
 Blob Container::row(std::uint64_t id) const {
   return Blob([reader = reader_, id] { return reader->read(id); });

@@ -13,7 +13,8 @@ constexpr std::uint32_t kMapVersion = 1;
 
 /// Row i gets `rows[i]`. Replaces the file in one step, once the new one is on the disk. Throws
 /// InputError for a place that cannot be written, and std::system_error for a full disk.
-void write_container(const std::filesystem::path& file, std::span<const Blob> rows);
+void write_container(const std::filesystem::path& file, std::span<const Blob> rows,
+                     const std::function<void()>& before_replacing);
 
 class Container {
  public:
@@ -21,6 +22,7 @@ class Container {
   explicit Container(const std::filesystem::path& file);
 
   /// Reads the row when it is asked to, also after this object is gone or the file was replaced.
+  /// That throws InputError if the file was written over in place.
   [[nodiscard]] Blob row(std::uint64_t id) const;
 
  private:

@@ -33,12 +33,14 @@ Rig rig_of(const stored::Run& run) {
 }
 
 Lenses lenses_of(const stored::PlaceOptics& optics) {
+  constexpr int kMostPixels = 160'000;  // the format's: old maps must open if new places shrink
+  static_assert(Glancer::kMostPixels <= kMostPixels);
   require_sound(optics.cameras()->size() > 0 && optics.cameras()->size() <= limits::kCameras,
                 "a place's rig");
   std::vector<Camera> lenses;
   for (const stored::Optics* camera : *optics.cameras()) {
     const Camera& lens = lenses.emplace_back(camera_of(*camera));
-    require_sound(lens.width() * lens.height() <= Glancer::kMostPixels, "a place's rig");
+    require_sound(lens.width() * lens.height() <= kMostPixels, "a place's rig");
   }
   return std::make_shared<const std::vector<Camera>>(std::move(lenses));
 }

@@ -15,7 +15,8 @@ StoredMap read_map(const std::filesystem::path& file) {
   }
 }
 
-void write_map(const std::filesystem::path& file, const StoredMap& map) {
+void write_map(const std::filesystem::path& file, const StoredMap& map,
+               const std::function<void()>& before_replacing) {
   const std::vector<Blob> rows = encode_map(map);
   try {
     // An estimate that has diverged must not replace a map with one that does not open.
@@ -23,7 +24,7 @@ void write_map(const std::filesystem::path& file, const StoredMap& map) {
   } catch (const InputError& error) {
     throw std::runtime_error(fmt::format("{}: is not written: {}", file.string(), error.what()));
   }
-  write_container(file, rows);
+  write_container(file, rows, before_replacing);
 }
 
 }  // namespace sigmaslam

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "store/stored_map.h"
 
@@ -12,6 +13,8 @@ StoredMap read_map(const std::filesystem::path& file);
 
 /// Replaces the file in one step, once the new one is on the disk. Throws InputError for a place
 /// that cannot be written, and std::system_error for a full disk; the old file then stays.
-void write_map(const std::filesystem::path& file, const StoredMap& map);
+/// `before_replacing` is called when nothing else is left to write.
+void write_map(const std::filesystem::path& file, const StoredMap& map,
+               const std::function<void()>& before_replacing = {});
 
 }  // namespace sigmaslam

@@ -11,13 +11,6 @@
 namespace sigmaslam {
 namespace {
 
-bool contains(const StoredMap& map, const StoredMap& other) {
-  return std::ranges::all_of(other.runs, [&](const MapRun& run) {
-    const auto same = std::ranges::find(map.runs, run.id, &MapRun::id);
-    return same != map.runs.end() && same->last_stamp >= run.last_stamp;
-  });
-}
-
 /// Of maps that contain each other, the first stands for all.
 bool is_contained(std::span<const StoredMap> maps, std::size_t index) {
   for (std::size_t i = 0; i < maps.size(); ++i) {
@@ -133,6 +126,13 @@ class Joiner {
 };
 
 }  // namespace
+
+bool contains(const StoredMap& map, const StoredMap& other) {
+  return std::ranges::all_of(other.runs, [&](const MapRun& run) {
+    const auto same = std::ranges::find(map.runs, run.id, &MapRun::id);
+    return same != map.runs.end() && same->last_stamp >= run.last_stamp;
+  });
+}
 
 JoinedMaps join_maps(std::vector<StoredMap> maps) {
   std::vector<JoinedMaps::Source> sources(maps.size());

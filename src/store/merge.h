@@ -22,6 +22,9 @@ struct JoinedMaps {
   std::vector<Source> sources;
 };
 
+/// Whether `map` holds each of the other's runs, at least as far.
+bool contains(const StoredMap& map, const StoredMap& other);
+
 /// Finds where the maps overlap, and fits their graphs together. What several have from a common
 /// ancestor counts once.
 JoinedMaps join_maps(std::vector<StoredMap> maps);

@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import zlib
 from contextlib import closing
 
 import numpy as np
@@ -22,7 +23,6 @@ MAP = "map.sigmap"
 FINAL = "trajectory.tum"
 CAUSAL = "trajectory_causal.tum"
 VIEWS = ("mesh.ply", "map.bt", "map.pgm", "map.yaml", "objects.json")
-FIXTURE = ROOT / "tests/data/version1.sigmap"
 QUICK = ("--set=run.check=false", "--set=map.voxel_size=0.1", "--set=dense.rate=2")
 
 
@@ -124,9 +124,44 @@ def test_extending_a_map_in_its_own_folder_keeps_the_one_before(sigmaslam, visit
     assert (tmp_path / "previous.sigmap").read_bytes() == (first.folder / MAP).read_bytes()
     counts = info(sigmaslam, tmp_path / MAP)["counts"]
     assert (counts["runs"], counts["submaps"]) == (2, first.summary["counts"]["submaps"])
-    extended = (tmp_path / MAP).read_bytes()
-    visit(13, 14, "--no-dense", out=tmp_path)  # --map was forgotten
-    assert (tmp_path / "previous.sigmap").read_bytes() == extended
+
+
+def test_no_map_is_deleted_unless_another_holds_its_runs(visit, first, second, tmp_path):
+    def maps():
+        return {file.name: file.read_bytes() for file in home.glob("*.sigmap")}
+
+    home = shutil.copytree(second.folder, tmp_path / "home")
+    shutil.copy(first.folder / MAP, home / "previous.sigmap")
+    before = maps()
+    forgot_the_map = visit(13, 15, "--no-dense", out=home)
+    assert "replaced-1.sigmap" in forgot_the_map.stderr
+    assert "replaced" not in visit(13, 15, "--no-dense", out=home).stderr
+    assert set(maps()) == {MAP, "previous.sigmap", "replaced-1.sigmap"}
+
+    for start in (14, 14.5):
+        visit(start, 16, "--no-dense", "--map", home / MAP, out=home)
+    assert len(maps()) == 4
+    assert maps()["replaced-1.sigmap"] == before[MAP]
+    assert maps()["replaced-2.sigmap"] == before["previous.sigmap"]
+
+    before = maps()
+    visit(14.2, 16, "--no-dense", "--map", home / "previous.sigmap", out=home)
+    assert maps()["previous.sigmap"] == before["previous.sigmap"]
+    assert maps()["replaced-3.sigmap"] == before[MAP]
+
+
+def test_a_map_that_cannot_be_saved_costs_no_trajectory(visit, first, tmp_path):
+    broken = shutil.copy(first.folder / MAP, tmp_path / MAP)
+    with closing(sqlite3.connect(broken)) as database, database:
+        database.execute("DELETE FROM parts WHERE id = (SELECT max(id) - 1 FROM parts)")  # a submap
+    pages = broken.read_bytes()[: broken.stat().st_size // 4096 * 4096]
+    broken.write_bytes(pages + zlib.crc32(pages).to_bytes(4, "little"))
+    before = broken.read_bytes()
+    often = "--set=run.checkpoint_interval=0.5"
+    result = visit(13, 15, "--map", broken, "--no-dense", often, out=tmp_path, status=2)
+    assert "the map is not saved" in result.stderr
+    assert len(result.lines(FINAL)) > 15
+    assert broken.read_bytes() == before
 
 
 def test_a_run_in_another_room_gives_no_pose_and_changes_no_map(
@@ -231,8 +266,8 @@ def test_a_full_disk_leaves_the_folder_as_it_was(room, first, tmp_path):
         text=True,
     )
     assert done.returncode == 1 and "map.sigmap: cannot be written" in done.stderr
-    assert contents(first.folder).items() <= contents(home).items()
-    assert not list(home.glob(".*"))
+    (home / "unplaced-1.sigmap").unlink(missing_ok=True)  # a checkpoint that was small enough
+    assert contents(home) == contents(first.folder)
 
 
 def test_bad_maps_are_refused_by_every_command(sigmaslam, room, first, tmp_path):

@@ -171,6 +171,14 @@ TEST_F(StoreTest, AMapThatWouldNotOpenReplacesNone) {
   EXPECT_EQ(read_file(file), bytes);
 }
 
+TEST_F(StoreTest, AMapThatIsWrittenOverInUseGivesNothingOfTheOther) {
+  extended({}, 2);
+  const std::string other = read_file(file);
+  const StoredMap map = extended({}, 1);
+  folder.write(file.filename(), other);
+  EXPECT_THROW(write_map(folder.path() / "copy.sigmap", map), InputError);
+}
+
 TEST(RunName, TellsApartRunsThatLeaveOneDock) {
   const auto name_of = [](std::initializer_list<int> greys) {
     RunName name;
