@@ -47,7 +47,8 @@ std::string text_of(const PairGraph& graph, int node, bool is_right) {
                      fmt::join(graph.nodes[node].features, ","), fmt::join(heard, ","));
 }
 
-/// Only observations with a choice to make. Most are easy. Only a few of those are printed, with a weight to make up for it.
+/// Only observations with a choice to make. Most are easy. Only a few of those are printed, with a
+/// weight to make up for it.
 void print_graph(const PairGraph& graph, const Rows::Step& step, Identities& identities,
                  Random& random) {
   for (int observation = 0; observation < std::ssize(step.sources); ++observation) {

@@ -141,13 +141,15 @@ class Rows {
 
   /// With errors that last for a second or so, outliers, and no word of the drift.
   Observation point_of(const Detection& detection, int box) {
-    Vec3 position{random_.uniform(-1, length_ + 1), random_.uniform(-1, 2), random_.uniform(0, 1.2)};
+    Vec3 position{random_.uniform(-1, length_ + 1), random_.uniform(-1, 2),
+                  random_.uniform(0, 1.2)};
     if (box >= 0) {
       errors_[box] = 0.9 * errors_[box] + normal(std::sqrt(1 - 0.9 * 0.9));
       position = world_.boxes[box].centre + offset_ + sensor_sigma_ * errors_[box];
       if (random_.chance(sensor_sigma_)) position += normal(0.2);
     }
-    return {position, sensor_sigma_ * sensor_sigma_ / 2 * Mat3::Identity(), detection.class_name, detection.score};
+    return {position, sensor_sigma_ * sensor_sigma_ / 2 * Mat3::Identity(), detection.class_name,
+            detection.score};
   }
 
   /// The box of a chair that is mostly hidden often gets the depth of the one in front.
@@ -186,9 +188,9 @@ class Rows {
       step.frame.observations = measure(shot.detections, sight, estimate, shot.picture, skips);
       step.frame.sight = &sight;
       for (const Observation& seen : step.frame.observations) {
- const int source = shot.sources[seen.detection];
- step.sources.push_back(source >= 0 && lies_on(*seen.surface, source) ? source : -1);
-}
+        const int source = shot.sources[seen.detection];
+        step.sources.push_back(source >= 0 && lies_on(*seen.surface, source) ? source : -1);
+      }
     }
     take(step);
   }

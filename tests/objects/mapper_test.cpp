@@ -257,7 +257,7 @@ TEST(Look, OfAPictureTellsColourFromPattern) {
 }
 
 TEST(GraphScorer, AgreesWithPyTorch) {
-  constexpr float kProbe = 3.37118F;  // from the head of graph_scorer_weights.inc
+  constexpr float kProbe = 3.95804F;  // from the head of graph_scorer_weights.inc
   using Features = decltype(PairGraph::Node::features);
   const PairGraph graph{
       {{.features = Features::LinSpaced(-1, 1)}, {.features = Features::LinSpaced(1, 0)}},
