@@ -33,6 +33,19 @@ HWY_INLINE Bytes least_lane(Tag tag, hn::Vec<Tag> values) {
   }
 }
 
+/// The lesser of each lane's two neighbours, in the middle one of three vectors.
+template <class Tag>
+HWY_INLINE Bytes lesser_neighbours(Tag tag, Bytes before, Bytes middle, Bytes after) {
+  if constexpr (hn::MaxLanes(Tag()) == 32 && !HWY_HAVE_SCALABLE) {  // two shuffles in place of five
+    return hn::Min(
+        hn::CombineShiftRightBytes<15>(tag, middle, hn::ConcatLowerUpper(tag, middle, before)),
+        hn::CombineShiftRightBytes<1>(tag, hn::ConcatLowerUpper(tag, after, middle), middle));
+  } else {
+    return hn::Min(hn::Or(hn::Slide1Up(tag, middle), hn::SlideDownLanes(tag, before, lanes() - 1)),
+                   hn::Or(hn::Slide1Down(tag, middle), hn::SlideUpLanes(tag, after, lanes() - 1)));
+  }
+}
+
 /// The jump penalty between each pixel and the one `shift` before it; one row and column larger.
 cv::Mat1b jump_penalties(const cv::Mat1b& picture, cv::Point shift) {
   cv::Mat1b padded;
@@ -65,13 +78,11 @@ HWY_INLINE void pass_on(const Byte* cost, const Byte* row, Byte row_jump, Byte* 
   Bytes before = splat(255);
   Bytes belief = belief_at(0);
   Bytes least = belief;
+  HWY_UNROLL(4)
   for (int d = 0; d < stride; d += lanes()) {
     const Bytes after = d + lanes() < stride ? belief_at(d + lanes()) : splat(255);
-    const Bytes below =
-        hn::Or(hn::Slide1Up(tag, belief), hn::SlideDownLanes(tag, before, lanes() - 1));
-    const Bytes above =
-        hn::Or(hn::Slide1Down(tag, belief), hn::SlideUpLanes(tag, after, lanes() - 1));
-    const Bytes stepped = hn::SaturatedAdd(hn::Min(below, above), splat(semi_global::kStepPenalty));
+    const Bytes stepped = hn::SaturatedAdd(lesser_neighbours(tag, before, belief, after),
+                                           splat(semi_global::kStepPenalty));
     store(hn::Min(belief, stepped), column + d);
     least = hn::Min(least, after);
     before = belief;
@@ -119,6 +130,7 @@ class SweepPair {
     };
     // The usual ranges get their loops unrolled.
     if (rightwards_.cols == 64) return sweep(std::integral_constant<int, 64>());
+    if (rightwards_.cols == 96) return sweep(std::integral_constant<int, 96>());
     if (rightwards_.cols == 128) return sweep(std::integral_constant<int, 128>());
     sweep(rightwards_.cols);
   }

@@ -20,12 +20,17 @@ void sum_line(const float* disparity, const float* values, int step, int width, 
   for (int x = 0; x < width; x += lanes) {
     const auto own = hn::LoadU(tag, disparity + x);
     auto sum = hn::Zero(tag);
+    HWY_UNROLL(9)
     for (int i = -SurfaceSum::kRadius; i <= SurfaceSum::kRadius; ++i) {
       const int at = x + i * step;
       const auto same = hn::Lt(hn::AbsDiff(hn::LoadU(tag, disparity + at), own), tolerance);
       sum = hn::MaskedAddOr(sum, same, sum, hn::LoadU(tag, values + at));
     }
-    hn::StoreN(sum, tag, sums + x, width - x);
+    if (x + lanes <= width) {
+      hn::StoreU(sum, tag, sums + x);  // a masked store takes 20 times as long on some processors
+    } else {
+      hn::StoreN(sum, tag, sums + x, width - x);
+    }
   }
 }
 

@@ -52,11 +52,17 @@ HWY_INLINE void update_tile(double* a, std::size_t n, std::size_t done, std::siz
 HWY_INLINE void combine(double keep, double* target, double factor, const double* source,
                         std::size_t count) {
   const Doubles d;
-  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto kept = hn::Mul(hn::Set(d, keep), hn::LoadN(d, target + i, count - i));
-    hn::StoreN(hn::NegMulAdd(hn::Set(d, factor), hn::LoadN(d, source + i, count - i), kept), d,
-               target + i, count - i);
-  }
+  // Not with masked stores, which take 20 times as long on some processors.
+  std::size_t i = 0;
+  const auto in_steps = [&](auto tag) HWY_ATTR {
+    for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
+      const auto kept = hn::Mul(hn::Set(tag, keep), hn::LoadU(tag, target + i));
+      hn::StoreU(hn::NegMulAdd(hn::Set(tag, factor), hn::LoadU(tag, source + i), kept), tag,
+                 target + i);
+    }
+  };
+  in_steps(d);
+  in_steps(hn::CappedTag<double, 1>());
 }
 
 /// Left-looking, a panel of columns at a time, so that sums stay in registers.

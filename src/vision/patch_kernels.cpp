@@ -97,16 +97,49 @@ void build_model(const Pixels& source, const Vec2& centre, const Mat2& source_fr
   }
 }
 
+/// The rows that have weight, for a patch that lies inside the image. All its samples share their
+/// fractions, so plain loads serve. Each row's last vector spills into the next row.
+HWY_INLINE void sample_rows(const Pixels& image, const Vec2& first, float* values) {
+  const Floats d;
+  const hn::RebindToSigned<Floats> di;
+  const hn::Rebind<std::uint8_t, Floats> bytes;
+  const Eigen::Vector2i corner = first.cast<int>();
+  const Vector across = hn::Set(d, static_cast<float>(first.x() - corner.x()));
+  const Vector down = hn::Set(d, static_cast<float>(first.y() - corner.y()));
+  const auto load = [&](const std::uint8_t* from) HWY_ATTR {
+    return hn::ConvertTo(d, hn::PromoteTo(di, hn::LoadU(bytes, from)));
+  };
+  const auto line = [&](int y, int x) HWY_ATTR {
+    const std::uint8_t* const at = image.data + (corner.y() + y) * image.stride + corner.x() + x;
+    return hn::MulAdd(across, hn::Sub(load(at + 1), load(at)), load(at));
+  };
+  const int lanes = static_cast<int>(hn::Lanes(d));
+  for (int x = (kPatchSide - 1) / lanes * lanes; x >= 0; x -= lanes) {
+    Vector top = line(1, x);
+    for (int y = 1; y < kPatchSide - 1; ++y) {
+      const Vector bottom = line(y + 1, x);
+      hn::StoreU(hn::MulAdd(down, hn::Sub(bottom, top), hn::Sub(top, hn::Set(d, kMidGrey))), d,
+                 values + y * kPatchSide + x);
+      top = bottom;
+    }
+  }
+}
+
 void correlate(const PatchModel& model, const Pixels& target, const Vec2& centre,
                PatchProducts& products) {
   const Floats d;
   const PatchPattern& pattern = patch_pattern();
+  const Vec2 first = centre + Vec2(pattern.x[0], pattern.y[0]);
+  const bool is_inside = first.x() >= 0 && first.x() < target.width - kPatchSide &&
+                         first.y() >= 0 && first.y() < target.height - kPatchSide;
+  PatchSamples values{};
+  if (is_inside) sample_rows(target, first, values.data());
   const Vector x = hn::Set(d, static_cast<float>(centre.x()));
   const Vector y = hn::Set(d, static_cast<float>(centre.y()));
-  PatchSamples values;
   for (std::size_t i = 0; i < kPatchSamples; i += hn::Lanes(d)) {
-    const Vector value = sample(target, hn::Add(x, hn::LoadU(d, &pattern.x[i])),
-                                hn::Add(y, hn::LoadU(d, &pattern.y[i])));
+    const Vector value = is_inside ? hn::LoadU(d, &values[i])
+                                   : sample(target, hn::Add(x, hn::LoadU(d, &pattern.x[i])),
+                                            hn::Add(y, hn::LoadU(d, &pattern.y[i])));
     hn::StoreU(hn::Mul(value, hn::LoadU(d, &pattern.root_weight[i])), d, &values[i]);
   }
   for (int column = 0; column < PatchModel::kColumns; ++column) {
