@@ -18,8 +18,7 @@ struct Arguments {
 };
 
 ObjectOptions options_of(const Arguments& arguments) {
-  // On bare points the scorer adds identity switches (docs/objects.md).
-  ObjectOptions options{.graph_scorer = false};
+  ObjectOptions options;
   OptionTable table;
   table.add_section("objects", options);
   table.set("objects.method", arguments.method);
