@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "run/map_description.h"
 #include "run/result_folder.h"
@@ -83,6 +85,9 @@ MergeOutcome merge_map_files(std::span<const fs::path> files, const fs::path& ou
                                             : "joined by a common ancestor";
     }
     outcome.notes.push_back(fmt::format("{}: {}", files[i].string(), note));
+  }
+  if (std::ranges::count(joined.sources, Fate::kJoined, &JoinedMaps::Source::fate) > 1) {
+    loaded.join_fragments();
   }
   outcome.views = loaded.views();
   outcome.views.trajectory = joint_trajectory(map, outcome.views.warnings);
