@@ -117,11 +117,17 @@ def starts(recording: Path, work: Path, count: int) -> None:
 
 
 def strangers(recordings: list[Path], work: Path) -> None:
-    """The other recordings, each of another room, in the map of the first."""
-    run(recordings[0], work / "map", *SPARSE)
-    for other in recordings[1:]:
-        summary = localise(other, work / "out", work / "map")
-        print(f"{other.name}: {summary['counts']['keyframes']} keyframes, {summary['map']}")
+    """Each recording, all of different rooms, in the map of each other."""
+    longest_pause = 0.4  # s between two searches of the whole map, while a run is not in it
+    for mapped in recordings:
+        run(mapped, work / mapped.name, *SPARSE)
+        for other in recordings:
+            if other == mapped:
+                continue
+            summary = localise(other, work / "out", work / mapped.name)
+            adrift = summary["status_share"]["relocalising"] * summary["duration_s"]
+            print(f"{other.name} in {mapped.name}: at least {int(adrift / longest_pause)}", end=" ")
+            print(f"searches, {summary['map']['ties']} ties", flush=True)
 
 
 def files(recording: Path, work: Path) -> None:
@@ -172,6 +178,25 @@ def length(recording: Path, work: Path) -> None:
         print(f"{milliseconds:.1f} CPU ms a frame; {size / 1e6:.1f} MB;", counts, summary["time"])
 
 
+def growth(recordings: list[Path], work: Path) -> None:
+    """Maps a tenth of the first recording and then all of it, and looks for the second, of another
+    room, in each map."""
+    recording, unmapped = recordings
+    times = frame_times(recording)
+    room = (times[-1] - times[0]) / 10
+    for rooms in (1, 10):
+        clip, folder = cut(recording, work / f"clip{rooms}", 0, rooms * room), work / f"map{rooms}"
+        mapping = run(clip, folder, "--set", "run.check=false", *SPARSE)
+        for work_done, summary in (
+            ("mapping", mapping),
+            ("searching", localise(unmapped, work / "out", folder)),
+        ):
+            counts, stages = summary["counts"], summary["time"]["stages"]
+            whole = 1e3 * summary["time"]["cpu_s"] / counts["frames"]
+            loops = 1e3 * stages["loops"]["seconds"] / counts["frames"]
+            print(f"{work_done}: {whole:.2f} CPU ms a frame, {loops:.2f} in loops;", counts)
+
+
 def kills(recording: Path, work: Path, count: int) -> None:
     """A run that extends the map in its own folder, with many checkpoints."""
     run(cut(recording, work / "first", 0, 3), work / "map")
@@ -183,15 +208,16 @@ def kills(recording: Path, work: Path, count: int) -> None:
 
 def main() -> None:
     plain = {trial.__name__: trial for trial in (halves, files, robots, length)}
+    joint = {trial.__name__: trial for trial in (strangers, growth)}
     counted = {trial.__name__: trial for trial in (starts, kills)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trial", choices=[*plain, *counted, "strangers"])
+    parser.add_argument("trial", choices=[*plain, *counted, *joint])
     parser.add_argument("recordings", nargs="+", type=Path)
     parser.add_argument("--count", type=int, default=100, help="of starts, or of kills")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        if arguments.trial == "strangers":
-            return strangers(arguments.recordings, Path(folder))
+        if arguments.trial in joint:
+            return joint[arguments.trial](arguments.recordings, Path(folder))
         for number, recording in enumerate(arguments.recordings):
             print(recording.name, flush=True)
             work = Path(folder) / str(number)

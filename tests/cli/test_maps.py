@@ -16,7 +16,7 @@ from conftest import PROGRAM, ROOT
 from runs import run, simulate
 
 sys.path.append(str(ROOT / "bench"))
-from map_trials import cut, kill_runs  # noqa: E402
+from map_trials import cut, kill_runs, rows  # noqa: E402
 from maps import errors  # noqa: E402
 
 MAP = "map.sigmap"
@@ -68,6 +68,28 @@ def second(visit, first):
 
 
 @pytest.fixture(scope="module")
+def depth_room(sigmaslam, tmp_path_factory):
+    """For the tests of objects: stereo at this width is too coarse for them."""
+    folder = tmp_path_factory.mktemp("depth_room")
+    return simulate(sigmaslam, folder / "in", rig="rgbd", duration=25, frame_rate=10)
+
+
+@pytest.fixture(scope="module")
+def robot(sigmaslam, depth_room, tmp_path_factory):
+    """Runs five seconds of that room."""
+
+    def go(start, *arguments):
+        work = tmp_path_factory.mktemp("robot")
+        for name in ("rgb", "depth", "depth.txt", "camera_info.yaml"):
+            (work / name).symlink_to(depth_room / name)
+        (work / "rgb.txt").write_text("\n".join(rows(depth_room / "rgb.txt")[10 * start :][:50]))
+        boxes = ("--detections", depth_room / "detections.json")
+        return run(sigmaslam, work, work / "out", *boxes, *QUICK, *arguments).folder
+
+    return go
+
+
+@pytest.fixture(scope="module")
 def elsewhere(sigmaslam, tmp_path_factory):
     folder = tmp_path_factory.mktemp("elsewhere")
     return simulate(sigmaslam, folder / "in", seed=2, duration=4, frame_rate=10, rest=0)
@@ -85,8 +107,9 @@ def test_a_run_relocalises_and_extends_the_map_in_its_frame(sigmaslam, room, fir
     assert str(room.parent).encode() not in (second.folder / MAP).read_bytes()
 
 
-def test_objects_keep_their_ids(first, second):
-    before, after = objects_in(first.folder), objects_in(second.folder)
+def test_objects_keep_their_ids(robot):
+    monday = robot(0)
+    before, after = objects_in(monday), objects_in(robot(13, "--map", monday / MAP))
     assert len(before) >= 5
     for number, old in before.items():
         alike = [one for one in after.values() if one["class"] == old["class"]]
@@ -228,24 +251,24 @@ def test_merging_with_itself_or_an_ancestor_changes_nothing(sigmaslam, first, se
         assert (tmp_path / name).read_bytes() == (second.folder / name).read_bytes(), name
 
 
-def test_five_robots_make_one_map_with_each_object_once(sigmaslam, visit, room, tmp_path):
-    robots = [visit(start, start + 5).folder for start in (0, 5, 10, 15, 20)]
-    sigmaslam("merge", *(robot / MAP for robot in robots), "--out", tmp_path)
+def test_five_robots_make_one_map_with_each_object_once(sigmaslam, robot, depth_room, tmp_path):
+    robots = [robot(start) for start in (0, 5, 10, 15, 20)]
+    sigmaslam("merge", *(folder / MAP for folder in robots), "--out", tmp_path)
     assert info(sigmaslam, tmp_path / MAP)["counts"]["runs"] == 5
-    assert errors(room, [tmp_path / FINAL], [tmp_path / FINAL]).max() < 5
+    path = json.loads(sigmaslam("eval", tmp_path / FINAL, depth_room, "--json").stdout)
+    assert path["ate_max_m"] < 0.05
 
     def score(folder):
-        truth = (room,)
-        found = (folder / "objects.json", "--trajectory", folder / FINAL)
-        return json.loads(
-            sigmaslam("eval", "objects", found[0], *truth, *found[1:], "--json").stdout
-        )
+        files = (folder / "objects.json", depth_room, "--trajectory", folder / FINAL)
+        return json.loads(sigmaslam("eval", "objects", *files, "--json").stdout)
 
-    merged, alone = score(tmp_path), [score(robot) for robot in robots]
+    merged, alone = score(tmp_path), [score(folder) for folder in robots]
     print(merged, *alone, sep="\n")
-    assert merged["precision"] == 1
-    assert merged["recall"] >= max(one["recall"] for one in alone)
-    assert merged["position_rmse_m"] < np.mean([one["position_rmse_m"] for one in alone])
+    assert merged["recall"] == 1
+    # A robot that maps the table's top as a chair brings that along, but the merge adds none.
+    surplus = [one["objects"] - one["matched"] for one in (merged, *alone)]
+    assert surplus[0] <= sum(surplus[1:])
+    assert merged["position_rmse_m"] < min(one["position_rmse_m"] for one in alone)
 
 
 def test_a_kill_leaves_a_map_that_opens(room, first, tmp_path):
