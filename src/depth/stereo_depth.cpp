@@ -10,6 +10,8 @@ namespace {
 
 // Equation 12 linearises 1 / disparity, which says nothing once infinity is this near.
 constexpr float kLeastSigmasFromInfinity = 2;
+// px. A surface too near for the search gets such guesses, which would clear the space it fills.
+constexpr float kMostSigma = 4;
 
 /// Vectors hold 16 disparities or a multiple, so the range is rounded to that.
 int search_range(const RectifiedPair& pair, double nearest) {
@@ -41,7 +43,7 @@ class StereoDepth : public DepthSource {
       for (int x = 0; x < size.width; ++x) {
         const float value = disparity.value(y, x);
         const float sigma = disparity.sigma(y, x);
-        if (!(value > kLeastSigmasFromInfinity * sigma)) continue;  // also where unknown
+        if (sigma > kMostSigma || value <= kLeastSigmasFromInfinity * sigma) continue;
         const int right_x = std::max(0, x - static_cast<int>(value));
         if (pair_.left.seen()(y, x) == 0 || pair_.right.seen()(y, right_x) == 0) continue;
         const float depth = focal_baseline / value;  // equation 12

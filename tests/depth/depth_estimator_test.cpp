@@ -99,6 +99,12 @@ TEST(DepthEstimator, GivesAQuadraticSigmaOrDoesWithoutTheNetwork) {
   EXPECT_LT(cv::countNonZero(plain.depth), cv::countNonZero(quadratic.depth));
 }
 
+TEST(DepthEstimator, LeavesASurfaceUnknownThatIsTooNearForItsSearch) {
+  const Rig rig = stereo_rig(Camera(kIntrinsics), {0.6, 0, 0});
+  const DepthImage image = DepthEstimator(rig, {.nearest = 2.5}).estimate(photograph(rig));
+  EXPECT_LT(cv::countNonZero(image.depth), 0.25 * image.depth.total());
+}
+
 TEST(DepthEstimator, RecoversAPlaneThroughEveryLens) {
   for (const Camera& model : every_lens()) {
     SCOPED_TRACE(lens_name(model.lens()));
