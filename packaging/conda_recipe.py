@@ -36,7 +36,10 @@ recipe = {
     "package": {"name": "sigmaslam", "version": output(BUILD / "sigmaslam", "--version").strip()},
     "build": {
         "string": f"py{python.replace('.', '')}_0",
-        "script": f'"{cmake}" --install "{BUILD}" --prefix "$PREFIX" --strip',
+        "script": [
+            f'"{cmake}" --install "{BUILD}" --prefix "$PREFIX" --strip',
+            f'cp "{ROOT / "LICENSE"}" .',
+        ],
     },
     "requirements": {
         "run": [*sorted(linked), f"python {python}.*", *project["dependencies"]],
@@ -45,7 +48,7 @@ recipe = {
     "about": {
         "summary": project["description"],
         "license": project["license"],
-        "license_file": str(ROOT / "LICENSE"),
+        "license_file": "LICENSE",
     },
 }
 print(json.dumps(recipe, indent=2))

@@ -59,7 +59,8 @@ def test_the_wheel(venv, tmp_path):
 
 
 def test_a_git_url(venv, tmp_path):
-    call(venv / "pip", "install", "--quiet", f"git+{ROOT.as_uri()}")
+    cache = f"-Ccmake.define.CCACHE={Path(__file__).with_name('ccache_in_a_clone.sh')}"
+    call(venv / "pip", "install", "--quiet", cache, f"git+{ROOT.as_uri()}")
     run_the_main_job(venv, tmp_path)
 
 
