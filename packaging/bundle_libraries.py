@@ -16,7 +16,7 @@ ours = [*package.glob("_core*.so"), *folder.iterdir(), *(package / "bin").iterdi
 libraries = {name: file for binary in ours for name, file in libraries_of(binary).items()}
 copies = {name: folder / f"sigmaslam-{file.name}" for name, file in libraries.items()}
 
-for name, file in libraries.items():
+for file, name in {file: name for name, file in libraries.items()}.items():
     shutil.copyfile(file, copies[name])
     output("patchelf", "--set-soname", copies[name].name, copies[name])
     record = package_of(file)

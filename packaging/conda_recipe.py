@@ -36,6 +36,7 @@ recipe = {
     "package": {"name": "sigmaslam", "version": output(BUILD / "sigmaslam", "--version").strip()},
     "build": {
         "string": f"py{python.replace('.', '')}_0",
+        "dynamic_linking": {"missing_dso_allowlist": ["*"]},  # they are in `run`, below
         "script": [
             f'"{cmake}" --install "{BUILD}" --prefix "$PREFIX" --strip',
             f'cp "{ROOT / "LICENSE"}" .',

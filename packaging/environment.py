@@ -3,7 +3,6 @@
 import functools
 import json
 import os
-import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -19,11 +18,17 @@ def needed_by(binary: Path) -> list[str]:
     return output("patchelf", "--print-needed", binary).split()
 
 
+@functools.cache
 def libraries_of(binary: Path) -> dict[str, Path]:
-    """All that it loads from the environment, by the names that they are asked for."""
-    found = re.findall(r"(\S+) => (/.*) \(0x", output("ldd", binary))
-    files = {name: Path(file).resolve() for name, file in found}
-    return {name: file for name, file in files.items() if file.is_relative_to(PREFIX.resolve())}
+    """All that it loads from the environment, by each name that they are asked for.
+
+    ldd would give one name for each file, and OpenBLAS has three.
+    """
+    found: dict[str, Path] = {}
+    for name in needed_by(binary):
+        if (file := (PREFIX / "lib" / name).resolve()).exists():
+            found |= {name: file} | libraries_of(file)
+    return found
 
 
 @functools.cache

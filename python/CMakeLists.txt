@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 # build/python can be put on PYTHONPATH.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/sigmaslam)
 file(MAKE_DIRECTORY ${package})
-file(GLOB files CONFIGURE_DEPENDS sigmaslam/*.py*)
+file(GLOB files CONFIGURE_DEPENDS sigmaslam/*.py sigmaslam/*.pyi sigmaslam/py.typed)
 foreach(file IN LISTS files)
   get_filename_component(name ${file} NAME)
   file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)

@@ -41,6 +41,7 @@ def run_the_main_job(programs, folder):
     assert counts["poses"] == 60 and counts["objects"] > 0
     assert (folder / "by_python/mesh.ply").read_bytes() == (folder / "out/mesh.ply").read_bytes()
 
+    assert next(programs.parent.glob("lib/python*/site-packages/sigmaslam/py.typed"))
     maps = 'import sigmaslam; print(open("/proc/self/maps").read())'
     loaded = subprocess.check_output(["python", "-c", maps], text=True, **clean)
     ours = [line for line in loaded.splitlines() if "opencv" in line or "libsigmaslam" in line]
