@@ -21,7 +21,7 @@ struct ObjectOptions {
   bool tracking_prior = false;
   bool adaptive_birth = false;
   int candidates = 5;
-  bool graph_scorer = true;
+  bool graph_scorer = false;
   bool reidentify = true;
 
   bool refine = true;
