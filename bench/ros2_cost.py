@@ -1,5 +1,9 @@
-"""Plays an EuRoC folder of stereo JPEGs to the ROS 2 node in real time, as the tests do, and prints
-its diagnostics as JSON, with `cpu_s`: the node's CPU time from the first frame to the last."""
+"""Plays an EuRoC folder of stereo JPEGs to the ROS 2 node, and prints its diagnostics as JSON, with
+`cpu_s`: the node's CPU time from the first frame to the last. Each frame waits until the node is
+idle, so that it sheds no work.
+
+    ros2_cost.py RECORDING ["KEY=VALUE ..."]
+"""
 
 import sys
 import tempfile
@@ -11,5 +15,6 @@ sys.path.insert(0, str(ROOT / "tests" / "cli"))
 from clients import client  # noqa: E402
 
 with tempfile.TemporaryDirectory() as out:
-    client(ROOT / "tests/ros2/scenarios.py", "real_clip", Path(sys.argv[1]).resolve(), out)
+    scenario = ["real_clip", Path(sys.argv[1]).resolve(), out, "unhurried", *sys.argv[2:]]
+    client(ROOT / "tests/ros2/scenarios.py", *scenario)
     print((Path(out) / "figures.json").read_text())

@@ -1,6 +1,7 @@
 """Plays a recording to a node in another process, as a robot's drivers would, and listens."""
 
 import array
+import contextlib
 import itertools
 import os
 import signal
@@ -115,6 +116,12 @@ class Robot:
     def cpu_seconds(self):
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def is_idle(self):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # a thread has just ended
+            threads = Path(f"/proc/{self.process.pid}/task").glob("*/stat")
+            return all(") R " not in thread.read_text() for thread in threads)
+        return False
 
     def call(self, service):
         client = self.node.create_client(Trigger, f"/sigmaslam/{service}")

@@ -105,7 +105,8 @@ def room(recording, out):
         assert "room.sigmap" in robot.call("load").message
         assert robot.call("reset").success
         robot.listen(vision.Detection2DArray, "associations")
-        stamps = robot.play("odometry")
+        # On a busy machine the node would rightly shed the work for the maps.
+        stamps = robot.play("odometry", lambda _: robot.wait(robot.is_idle, 5))
         assert len(robot.heard["odometry"]) > 0.8 * len(stamps), robot.figures
         write_tum(out / "live.tum", robot.heard["odometry"])
         check_poses(robot)
@@ -182,16 +183,19 @@ def objects_alone(recording, out):
         check_objects(robot, offline)
 
 
-def real_clip(recording, out):
-    """Compressed images, with the calibration from files."""
+def real_clip(recording, out, pace="real-time", settings=""):
+    """Compressed images, with the calibration from files. At the pace "unhurried" each frame waits
+    for an idle node, so that it sheds nothing."""
     files = [next(recording.glob(f"**/{name}/sensor.yaml")) for name in ("cam0", "cam1", "imu0")]
     parameters = {"cameras": "/cam0/image/compressed,/cam1/image/compressed", "imu": "/imu"}
     parameters["calibration"] = ",".join(map(str, files))
+    if settings:
+        parameters["set"] = settings
     with Robot("slam_node", parameters, recording, as_jpeg=True) as robot:
         robot.listen(Odometry, "odometry")
         robot.introduce()
         start = robot.cpu_seconds
-        robot.play("odometry")
+        robot.play("odometry", lambda _: pace == "unhurried" and robot.wait(robot.is_idle, 5))
         cpu_seconds = robot.cpu_seconds - start
         robot.wait(lambda: False, 1.5)
         write_tum(out / "live.tum", robot.heard["odometry"])
@@ -199,4 +203,4 @@ def real_clip(recording, out):
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]))
+    globals()[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]), *sys.argv[4:])
