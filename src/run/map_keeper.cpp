@@ -1,6 +1,7 @@
 #include "run/map_keeper.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "io/files.h"
@@ -85,6 +86,10 @@ void MapKeeper::save(const StoredMap& map) {
     if (holds_old_map_) set_aside();
     holds_old_map_ = false;
   });
+  // A piece of track that was lost before the run relocalised is in that file alone.
+  if (!unplaced_.empty() && map.runs.back().first_stamp <= unplaced_from_) {
+    fs::remove(std::exchange(unplaced_, {}));
+  }
 }
 
 void MapKeeper::checkpoint(Slam& slam) {
@@ -99,17 +104,11 @@ void MapKeeper::checkpoint(Slam& slam) {
 std::vector<std::string> MapKeeper::finish(Slam& slam) {
   std::vector<std::string> warnings;
   if (slam.has_map()) {
-    const StoredMap map = slam.map();
-    warnings = finish(map);
-    // A piece of track that was lost before the run relocalised is in that file alone.
-    if (unplaced_.empty()) return warnings;
-    if (map.runs.back().first_stamp <= unplaced_from_) {
-      fs::remove(unplaced_);
-      return warnings;
-    }
+    warnings = finish(slam.map());
   } else {
     checkpoint(slam);
   }
+  if (unplaced_.empty()) return warnings;
   warnings.push_back(
       fmt::format("what the run has mapped by itself is in {}, in a frame of its own; `sigmaslam "
                   "merge` can join it to the map once another run overlaps both",

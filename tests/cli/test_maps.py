@@ -118,9 +118,10 @@ def test_objects_keep_their_ids(robot):
 
 
 def test_threads_and_checkpoints_change_no_byte(visit, first, second):
-    often = "--set=run.checkpoint_interval=1"
+    often = "--set=run.checkpoint_interval=0.1"  # the first comes before it relocalises
     again = visit(14, 23, "--map", first.folder / MAP, "--threads=3", often)
     assert again.summary["time"]["stages"]["checkpoints"]["calls"] > 0
+    assert [file.name for file in again.folder.glob("*.sigmap")] == [MAP]
     for name in (MAP, FINAL, CAUSAL, *VIEWS):
         assert (again.folder / name).read_bytes() == (second.folder / name).read_bytes(), name
 
