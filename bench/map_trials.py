@@ -39,6 +39,7 @@ def kill_runs(arguments: Sequence[object], out: Path, kills: int) -> tuple[int, 
     that map. Gives how often the map opened afterwards, and how often a write was cut off."""
     command = [str(word) for word in (PROGRAM, "run", *arguments, "--out", out)]
     partial = out / ".map.sigmap.partial"
+    start = (out / "map.sigmap").read_bytes()
     began = time.monotonic()
     subprocess.run(command, check=True, capture_output=True)
     duration = time.monotonic() - began
@@ -46,6 +47,8 @@ def kill_runs(arguments: Sequence[object], out: Path, kills: int) -> tuple[int, 
     opened = cut_off = 0
     for kill in range(kills):
         partial.unlink(missing_ok=True)
+        (out / "map.sigmap").unlink()  # so that each run is as long as the one that was timed
+        (out / "map.sigmap").write_bytes(start)
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
             time.sleep(chance.uniform(0, duration) * (0.5 if kill % 2 else 1))
             while kill % 2 and run.poll() is None and not partial.exists():

@@ -198,11 +198,14 @@ def growth(recordings: list[Path], work: Path) -> None:
 
 
 def kills(recording: Path, work: Path, count: int) -> None:
-    """A run that extends the map in its own folder, with many checkpoints."""
+    """A run that extends the map in its own folder, with many checkpoints. The map's submaps pass
+    through it, so that much of its time goes to saving."""
     run(cut(recording, work / "first", 0, 3), work / "map")
     own_map = ["--map", work / "map/map.sigmap", "--set", "run.checkpoint_interval=0.2"]
     clip = cut(recording, work / "second", 1, 2.5)
-    opened, cut_off = kill_runs([clip, *own_map, "--set", "run.check=false"], work / "map", count)
+    opened, cut_off = kill_runs(
+        [clip, *own_map, "--set", "run.check=false", *SPARSE], work / "map", count
+    )
     print(f"the map opened after {opened} of {count} kills; {cut_off} cut a write off")
 
 
