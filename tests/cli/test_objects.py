@@ -104,6 +104,20 @@ def test_options_apply_and_are_checked(objects):
     assert "no frames" in objects([], status=2)[1]
 
 
+def test_the_graph_scorer_shares_out_a_match_but_leaves_its_sum(objects):
+    row = [observation(x) for x in (0, 0.3, 0.6)]
+    lines = [{"t": i / 10, "observations": row} for i in range(10)]
+    lines.append({"t": 5, "observations": [observation(0.14), observation(0.74)]})
+
+    def shares(setting):
+        states, _ = objects(lines, "--set", f"objects.graph_scorer={setting}")
+        return {c["id"]: c["probability"] for c in states[-1]["associations"][0]["candidates"]}
+
+    plain, scored = shares("false"), shares("true")
+    assert scored[0] > plain[0]  # the neighbour is off by the same 14 cm
+    assert sum(scored.values()) == pytest.approx(sum(plain.values()), abs=0.005)
+
+
 def test_the_input_is_not_overwritten(sigmaslam, tmp_path):
     source = tmp_path / "in.jsonl"
     source.write_text(json.dumps(lines_of()[0]))
