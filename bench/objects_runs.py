@@ -1,4 +1,4 @@
-"""Runs `sigmaslam objects` on a landmark benchmark, for the two scripts beside this one."""
+"""Runs `sigmaslam objects` on a landmark benchmark, for the scripts beside this one."""
 
 import importlib
 import json
