@@ -8,6 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from elf import weaken_unique_symbols
 from environment import libraries_of, needed_by, output, package_of
 
 package = Path(sys.argv[1])
@@ -27,6 +28,7 @@ for file, name in {file: name for name, file in libraries.items()}.items():
         shutil.copytree(texts, notes, dirs_exist_ok=True)
 
 for binary in {*ours, *copies.values()}:
+    weaken_unique_symbols(binary)
     for name in set(needed_by(binary)) & set(copies):
         output("patchelf", "--replace-needed", name, copies[name].name, binary)
     way = "lib" if binary.parent == package else "../lib"
