@@ -1,5 +1,7 @@
 #include "pipeline/map_stage.h"
 
+#include <malloc.h>
+
 #include "volume/coarsening.h"
 #include "volume/meshing.h"
 #include "volume/octree.h"
@@ -48,6 +50,8 @@ void MapStage::integrate(DenseTask& task) {
   }
   const bool is_new_submap = clock_.time(
       "integration", [&] { return submaps_.integrate(task.depth, task.estimate, aligned); });
+  // Finished submaps leave holes in each thread's heap: a third of the memory, after 20 minutes.
+  if (is_new_submap) malloc_trim(0);
   if (!aligner_) return;
   if (is_new_submap) aligner_->start_submap(submaps_, task.estimate);
   for (const Constraint& found : aligner_->take_constraints()) task.constraints.push_back(found);

@@ -6,7 +6,8 @@
 
 namespace sigmaslam {
 
-/// Borrowed pixels. Kernels read whole words, so two bytes after the last pixel must be readable.
+/// Borrowed pixels. Kernels read whole vectors, so four bytes after the last pixel must be
+/// readable.
 struct Pixels {
   const std::uint8_t* data = nullptr;
   int width = 0;
