@@ -22,6 +22,7 @@ else
   # The checks of each pointer would add half to the build, and most of their faults are ASan's too.
   compile "-fsanitize=address,undefined -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr" all
   export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+  export LSAN_OPTIONS=suppressions=$PWD/tools/lsan_suppressions.txt
   for test in "$folder"/tests/test_*; do "$test" --gtest_brief=1; done
   "$folder/tests/live_stress" "$work/room" "$work/live"
   run=("$program" run "$work/room" --detections "$work/room/detections.json")
