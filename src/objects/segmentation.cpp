@@ -25,6 +25,8 @@ constexpr double kRingStart = 1.1;         // boxes are often a little too tight
 // What fills this much of a box stays: it may be a book that lies in the table's plane.
 constexpr double kMostShare = 0.85;
 constexpr double kMaxSlope = 4;  // of a connected surface against the image plane
+// Of the depth. A larger sigma marks a guess, which can run smoothly into the wall behind.
+constexpr double kMostNoise = 0.015;
 constexpr double kSpillWeight = 3;
 constexpr double kMinMaskShare = 0.2;  // a smaller piece is what the mask's edge has caught
 
@@ -100,7 +102,8 @@ Cells take_piece(const BoxSamples& samples, int seed, std::vector<bool>& open) {
   for (std::size_t next = 0; next < piece.size(); ++next) {
     const Cell& cell = *piece[next];
     const int index = static_cast<int>(&cell - samples.cells.data());
-    const double reach = kMaxSlope * samples.pitch * cell.point.z() + 2 * cell.sigma;
+    const double reach = kMaxSlope * samples.pitch * cell.point.z() +
+                         std::min(2 * cell.sigma, kMostNoise * cell.point.z());
     for (int neighbour = 0; neighbour < 9; ++neighbour) {
       const int dx = neighbour % 3 - 1;
       const int x = index % samples.columns + dx;
