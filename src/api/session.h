@@ -31,6 +31,7 @@ struct Session::State {
   const std::filesystem::path start_map;
   const std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
   std::atomic<Stamp> clock_shift = 0;  // of the last frame; see Inbox
+  std::atomic<bool> maps_apart;        // in a frame of its own, until it relocalises
   Extrapolator extrapolator;
   Arena arena;
 

@@ -24,6 +24,7 @@ Session::State::State(core::Rig own_rig, const RunRequest& request)
     : rig(std::move(own_rig)),
       converter(rig),
       start_map(request.map),
+      maps_apart(!request.map.empty() && !request.localise_only),
       extrapolator(rig),
       arena(request.threads),
       slam(arena.run([&] {
@@ -37,6 +38,7 @@ Session::State::~State() {
 Estimate Session::State::track(const core::Frame& frame, Stamp shift) {
   clock_shift = shift;
   const core::Estimate estimate = slam->add(frame);
+  if (slam->has_map()) maps_apart = false;
   return extrapolator.restart(estimate, slam->motion(), shift);
 }
 
@@ -49,16 +51,20 @@ std::optional<Estimate> Session::predict() const { return state_->extrapolator.n
 bool Session::has_dense_map() const { return state_->slam->dense().map() != nullptr; }
 
 Map Session::map() const {
+  const bool is_apart = state_->maps_apart;
   const MapStage* stage = state_->slam->dense().map();
   if (stage == nullptr) throw InputError("there is no dense map: dense.enabled is false");
-  return map_of(stage->snapshot(), state_->arena.threads());
+  return map_of(is_apart ? std::make_shared<const SubmapSet>(MapOptions()) : stage->snapshot(),
+                state_->arena.threads());
 }
 
 std::vector<Object> Session::objects() const {
+  if (state_->maps_apart) return {};
   return outward_all(state_->slam->dense().objects().objects());
 }
 
 Associations Session::associations() const {
+  if (state_->maps_apart) return {};
   Associations last = outward(state_->slam->dense().objects().last_frame());
   if (last.stamp != 0) last.stamp -= state_->clock_shift;
   return last;
@@ -93,6 +99,7 @@ Result Session::finish(const std::filesystem::path& out) {
     if (!out.empty()) folder.emplace(out, std::span(&state_->start_map, 1));
     state_->is_finished = true;
     RunResult result = slam.finish();
+    if (slam.has_map()) state_->maps_apart = false;
     result.recording = "pushed frames";
     result.format = "API";
     result.threads = state_->arena.threads();

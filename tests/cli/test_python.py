@@ -103,6 +103,19 @@ def test_a_saved_map_answers_the_same_and_relocalises(rig, steps, mapped, tmp_pa
     assert np.allclose(last.world_from_body.position, result.trajectory.positions[-1], atol=0.05)
 
 
+def test_nothing_is_shown_in_a_map_before_relocalising(sigmaslam, rig, mapped, tmp_path):
+    mapped[0].save(tmp_path / "room.sigmap")
+    other = simulate(sigmaslam, tmp_path / "other", seed=2, duration=2)
+    slam = api.Slam(rig, api.Config(map=tmp_path / "room.sigmap"))
+    *_, last = push(slam, api.Recording(other, detections=other / "detections.json"))
+    assert not last.has_pose
+    assert slam.objects() == [] and len(slam.map().mesh().triangles) == 0
+
+
+def test_no_object_runs_into_the_wall_behind_it(mapped):
+    assert max(max(item.size) for item in mapped[2].objects) < 2.6
+
+
 def test_poses_at_the_rate_of_the_imu_lead_to_the_next_frames(rig, steps):
     slam = api.Slam(rig, api.Config(NO_DENSE))
     assert slam.predict() is None
