@@ -71,28 +71,28 @@ int run(Arguments& arguments) {
 Command run_command() {
   const auto arguments = std::make_shared<Arguments>();
   RunRequest& request = arguments->request;
-  return {
-      .name = "run",
-      .help = "Turn a recording into a trajectory, a dense map and objects",
-      .arguments = arguments->settings.after(
-          {{"recording", &request.recording.path, "A recording's folder, or a bag", true},
-           {"--out", &request.out, "The folder for the result", true},
-           {"--calib", &request.recording.calibration, "A calibration file; may be repeated"},
-           {"--detections", &request.recording.detections,
-            "2D boxes: JSON, COCO results, or a folder of YOLO text files"},
-           {"--detector", &arguments->detector,
-            "An ONNX detector (DETR or YOLO family) to run instead"},
-           {"--classes", &request.recording.classes, "Class names, one a line (default: COCO-80)"},
-           {"--poses", &request.poses, "Map along these poses (TUM or EuRoC format, or a bag)"},
-           {"--map", &request.map, "Relocalise in this map.sigmap, and extend it in its frame"},
-           {"--localise-only", &request.localise_only, "Leave the map of --map as it is"},
-           {"--mask", &request.masks,
-            "An image that is black where a camera sees the robot; once for each camera"},
-           {"--device", &arguments->device, "Where networks run: cpu (the default) or cuda"},
-           {"--no-dense", &arguments->no_dense, "Leave out the dense map"},
-           {"--no-loops", &arguments->no_loops,
-            "Leave out loop closure and the final adjustment"}}),
-      .run = [arguments] { return run(*arguments); }};
+  return {.name = "run",
+          .help = "Turn a recording into a trajectory, a dense map and objects",
+          .arguments = arguments->settings.after(
+              {{"recording", &request.recording.path, "A recording's folder, or a bag", true},
+               {"--out", &request.out, "The folder for the result", true},
+               {"--calib", &request.recording.calibration, "A calibration file; may be repeated"},
+               {"--detections", &request.recording.detections,
+                "2D boxes: JSON, COCO results, or a folder of YOLO text files"},
+               {"--detector", &arguments->detector,
+                "An ONNX detector (DETR or YOLO family) to run instead"},
+               {"--classes", &request.recording.classes,
+                "Class names: one a line, or YAML or JSON (default: COCO-80)"},
+               {"--poses", &request.poses, "Map along these poses (TUM or EuRoC format, or a bag)"},
+               {"--map", &request.map, "Relocalise in this map.sigmap, and extend it in its frame"},
+               {"--localise-only", &request.localise_only, "Leave the map of --map as it is"},
+               {"--mask", &request.masks,
+                "An image that is black where a camera sees the robot; once for each camera"},
+               {"--device", &arguments->device, "Where networks run: cpu (the default) or cuda"},
+               {"--no-dense", &arguments->no_dense, "Leave out the dense map"},
+               {"--no-loops", &arguments->no_loops,
+                "Leave out loop closure and the final adjustment"}}),
+          .run = [arguments] { return run(*arguments); }};
 }
 
 }  // namespace sigmaslam::cli
