@@ -123,6 +123,10 @@ class Robot:
             return all(") R " not in thread.read_text() for thread in threads)
         return False
 
+    def let_rest(self, _frame):
+        """On a busy machine the node would rightly put off its maps and its loop search."""
+        self.wait(self.is_idle, 5)
+
     def call(self, service):
         client = self.node.create_client(Trigger, f"/sigmaslam/{service}")
         assert client.wait_for_service(PATIENCE)

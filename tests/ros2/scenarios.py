@@ -105,8 +105,7 @@ def room(recording, out):
         assert "room.sigmap" in robot.call("load").message
         assert robot.call("reset").success
         robot.listen(vision.Detection2DArray, "associations")
-        # On a busy machine the node would rightly shed the work for the maps.
-        stamps = robot.play("odometry", lambda _: robot.wait(robot.is_idle, 5))
+        stamps = robot.play("odometry", robot.let_rest)
         assert len(robot.heard["odometry"]) > 0.8 * len(stamps), robot.figures
         write_tum(out / "live.tum", robot.heard["odometry"])
         check_poses(robot)
@@ -122,7 +121,7 @@ def room(recording, out):
         mapped = {stamp_of(message): pose_in(message) for message in robot.heard["odometry"]}
         assert robot.call("save").success
         assert robot.call("load").success
-        robot.play("odometry")
+        robot.play("odometry", robot.let_rest)
         again = robot.heard["odometry"][-10:]
         errors = [
             np.linalg.norm(pose_in(message).position - mapped[stamp_of(message)].position)
@@ -195,7 +194,7 @@ def real_clip(recording, out, pace="real-time", settings=""):
         robot.listen(Odometry, "odometry")
         robot.introduce()
         start = robot.cpu_seconds
-        robot.play("odometry", lambda _: pace == "unhurried" and robot.wait(robot.is_idle, 5))
+        robot.play("odometry", lambda frame: pace == "unhurried" and robot.let_rest(frame))
         cpu_seconds = robot.cpu_seconds - start
         robot.wait(lambda: False, 1.5)
         write_tum(out / "live.tum", robot.heard["odometry"])
