@@ -72,6 +72,7 @@ struct Linearisation {
 
 Linearisation linearise(const std::vector<Residual>& residuals, double least_scatter) {
   std::vector<double> sizes;
+  sizes.reserve(residuals.size());
   for (const Residual& each : residuals) sizes.push_back(std::abs(each.error) / each.sigma);
   Linearisation result;
   // Equation 7 gives sigmas no finer than a cell. The errors' own scatter sets their scale.

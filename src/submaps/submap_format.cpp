@@ -71,6 +71,7 @@ void read_block(const stored::SubmapBody& cells, std::uint32_t first, std::span<
 std::string encode_header(const SubmapHeader& header) {
   flatbuffers::FlatBufferBuilder builder;
   std::vector<flatbuffers::Offset<stored::SubmapSource>> sources;
+  sources.reserve(header.provenance.latest.size());
   for (const auto& [run, latest] : header.provenance.latest) {
     sources.push_back(stored::CreateSubmapSource(builder, run, latest));
   }

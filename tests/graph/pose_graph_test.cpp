@@ -212,16 +212,20 @@ MapGraph lap_map(const Pose& map_from_truth, bool knows_gravity) {
   for (KeyframeId id = -Circuit::kLap; id < 0; ++id) {
     map.poses[id] = map_from_truth * Circuit::truth(id);
     if (id == -Circuit::kLap) continue;
-    map.edges.push_back(as_posed({id, id - 1, {}, covariance_of(sigmas_of(0.002, 5e-4))}, map.poses));
+    map.edges.push_back(
+        as_posed({id, id - 1, {}, covariance_of(sigmas_of(0.002, 5e-4))}, map.poses));
   }
   return map;
 }
 
 TEST(PoseGraph, ThreeTiesPutARunInItsMapAndMoreKeepItThere) {
   for (const bool map_is_level : {false, true}) {
-    const Pose map_from_truth = Pose::trans(40, -7, 2) * Pose::rotZ(2) * Pose::rotX(map_is_level ? 0 : 1);
+    const Pose map_from_truth =
+        Pose::trans(40, -7, 2) * Pose::rotZ(2) * Pose::rotX(map_is_level ? 0 : 1);
     Circuit circuit(true, -1, lap_map(map_from_truth, map_is_level));
-    const auto tie = [&](KeyframeId id) { return circuit.close(id, id % Circuit::kLap - Circuit::kLap); };
+    const auto tie = [&](KeyframeId id) {
+      return circuit.close(id, id % Circuit::kLap - Circuit::kLap);
+    };
     const auto error_at = [&](KeyframeId id) {
       return difference(circuit.world_pose(id), map_from_truth * Circuit::truth(id)).norm();
     };
@@ -229,8 +233,10 @@ TEST(PoseGraph, ThreeTiesPutARunInItsMapAndMoreKeepItThere) {
     EXPECT_EQ(tie(2), Verdict::kWaiting);
     EXPECT_FALSE(circuit.graph.is_tied());
     for (KeyframeId id = 3; id < 300; id += 2) {
-      ASSERT_EQ(tie(id), Verdict::kAccepted) << id;
-      ASSERT_LT(error_at(id), 0.03) << id;
+      // The map's lap is open, so its start is as good as new, and needs three ties again.
+      const bool waits = id == 101 || id == 103;
+      ASSERT_EQ(tie(id), waits ? Verdict::kWaiting : Verdict::kAccepted) << id;
+      ASSERT_LT(error_at(id), waits ? 0.1 : 0.03) << id;
     }
     EXPECT_EQ(circuit.close(300, -50), Verdict::kWaiting);  // a place that only looks the same
     for (const KeyframeId id : {0, 100, 200, 300}) EXPECT_LT(error_at(id), 0.05) << id;

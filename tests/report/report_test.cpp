@@ -98,8 +98,11 @@ TEST(ResultFiles, SummaryHoldsCountsSharesAndCauses) {
   EXPECT_EQ(summary["map"]["relocalised_after_s"], 2);
   EXPECT_EQ(summary["counts"]["poses"], 89);
   EXPECT_EQ(summary["counts"]["objects"], 1);
-  EXPECT_EQ(summary["status_share"],
-            json({{"initialising", 0.1}, {"tracking", 0.89}, {"imu_only", 0}, {"lost", 0.01}}));
+  EXPECT_EQ(summary["status_share"], json({{"initialising", 0.1},
+                                           {"tracking", 0.89},
+                                           {"imu_only", 0},
+                                           {"lost", 0.01},
+                                           {"relocalising", 0}}));
   EXPECT_EQ(summary["skipped"]["frames"], json({{"count", 1}, {"first", "a.png: cut short"}}));
   EXPECT_EQ(summary["error"], *result.error);
   EXPECT_NEAR(summary["time"]["real_time_factor"].get<double>(), 4.95 / 2, 1e-9);
