@@ -55,8 +55,11 @@ void Odometry::report(Skips& skips, std::vector<std::string>& warnings) const {
         fmt::format("the IMU has no samples at {} frames; tracking cannot start without them",
                     frames_without_imu_));
   }
-  if (options_.projector)
-    warnings.emplace_back("a projector's dots were taken out of the pictures for tracking");
+  if (options_.projector) {
+    warnings.emplace_back(
+        "small bright spots were taken out of the pictures for tracking, as they may be a "
+        "projector's dots");
+  }
   if (seconds_with_movers_ > 1) {
     warnings.push_back(
         fmt::format("for {:.0f} s much of the view seemed to move; the covariance allows for that",

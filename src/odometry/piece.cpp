@@ -51,13 +51,11 @@ Piece::Tracked Piece::search(const UncertainPose& predicted, double sigma) {
   return pass(start, kFineSigma, tracker_.track_count());
 }
 
-bool Piece::notices_dots(const Pose& predicted) {
-  constexpr int kFramesOfEvidence = 3;
+/// One frame is enough: each keyframe with dots in it does harm, and a false alarm does none.
+bool Piece::notices_dots(const Pose& predicted) const {
   // Only a turn counts: a predicted shift may be a knock that the accelerometer got wrong.
   const double turn = difference(predicted, window_.newest().state.world_from_imu).tail<3>().norm();
-  if (turn * window_.mounting().cameras[0].intrinsics().fx < 1) return false;
-  frames_with_dots_ = tracker_.is_following_dots() ? frames_with_dots_ + 1 : 0;
-  return frames_with_dots_ >= kFramesOfEvidence;
+  return turn * window_.mounting().cameras[0].intrinsics().fx >= 1 && tracker_.is_following_dots();
 }
 
 Piece::Tracked Piece::track(const UncertainPose& predicted) {
@@ -67,11 +65,8 @@ Piece::Tracked Piece::track(const UncertainPose& predicted) {
   const double sigma = pixel_sigma(predicted.covariance);
   Tracked best = search(predicted, sigma);
   if (sigma < kSureSigma && notices_dots(predicted.world_from_imu)) {
-    // Any landmark may be a dot that has held the pose back, so the IMU bridges to new ones.
     tracker_.remove_dots();
-    tracker_.set_map({});
-    window_.forget_landmarks();
-    return {predicted};
+    best = search(predicted, sigma);
   }
   // When many tracks go at once, the prediction itself may be wrong: the rig has been jolted.
   if (3 * best.matches.size() < 2 * last_matches_ && sigma < kWidestSigma / 2) {

@@ -50,7 +50,7 @@ class Piece {
   [[nodiscard]] Tracked fit(const UncertainPose& prior, Tracker::Matches matches,
                             const Pose& start) const;
   Tracked search(const UncertainPose& predicted, double sigma);
-  bool notices_dots(const Pose& predicted);
+  [[nodiscard]] bool notices_dots(const Pose& predicted) const;
   Tracker::Matches find_again(const Tracked& tracked);
   [[nodiscard]] double pixel_sigma(const Mat6& covariance) const;
 
@@ -58,7 +58,6 @@ class Piece {
   Window window_;
   std::size_t expected_matches_ = 0;  // of the last keyframe's tracks
   std::size_t last_matches_ = 0;
-  int frames_with_dots_ = 0;  // in a row, of those in which the rig turned
 };
 
 }  // namespace sigmaslam

@@ -154,7 +154,7 @@ bool Tracker::is_following_dots() const {
     return (match.patch.pixel - before).norm() < kStayed &&
            (match.expected.pixel - before).norm() > kMoved;
   });
-  return !removes_dots_ && stuck >= std::max(kFewest, followed_.size() / 4);
+  return !removes_dots_ && stuck >= std::max(kFewest, followed_.size() / 6);
 }
 
 void Tracker::remove_dots() {

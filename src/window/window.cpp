@@ -55,11 +55,6 @@ void Window::add(const Constraint& constraint) {
                  *std::ranges::find(keyframes_, rising.keyframe, &Keyframe::id), mounting_, prior_);
 }
 
-void Window::forget_landmarks() {
-  awake_.clear();
-  asleep_.clear();
-}
-
 void Window::wake(Landmarks::iterator landmark) {
   landmark->second.add_to(prior_, calibration_moved_, -1);
   awake_.insert(asleep_.extract(landmark));

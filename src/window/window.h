@@ -57,9 +57,6 @@ class Window {
   /// In the newest keyframe.
   void observe(const Sighting& sighting);
 
-  /// What the awake ones have said is taken back.
-  void forget_landmarks();
-
   /// Between two keyframes of the window. It counts from the next optimise() on.
   void add(const Constraint& constraint);
 

@@ -45,8 +45,9 @@ def test_a_large_moving_object_is_left_out_and_allowed_for(scenario, seed):
     assert result.nees < 12
 
 
-def test_a_projectors_dots_are_noticed_and_not_tracked(scenario):
-    result = scenario(4, projector="true", width=400)
+@pytest.mark.parametrize("seed", [1, 4])
+def test_a_projectors_dots_are_noticed_and_not_tracked(scenario, seed):
+    result = scenario(seed, projector="true", width=400)
     assert "projector" in result.stderr
     assert result.final_cm < 2
 
