@@ -57,6 +57,7 @@ std::optional<Stamp> Inbox::on_our_clock(Stamp stamp, std::optional<Stamp> last,
 }
 
 template <class Value>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved into the map
 bool Inbox::insert(Stream<Value>& stream, std::optional<Stamp> stamp, Value value, Time now,
                    std::size_t capacity) {
   if (!stamp) return false;

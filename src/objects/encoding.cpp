@@ -13,10 +13,12 @@ using flatbuffers::Offset;
 Offset<stored::ObjectView> encode(Builder& builder, const Glimpse& glimpse) {
   const Surface& surface = glimpse.surface;
   std::vector<stored::ObjectSide> sides;
+  sides.reserve(surface.sides.size());
   for (const auto& [inward, cut] : surface.sides) sides.emplace_back(to_stored(inward), cut);
   std::vector<float> points;
   for (const Vec3& point : surface.points) points.insert(points.end(), point.begin(), point.end());
   std::vector<stored::Vector3> planes;
+  planes.reserve(surface.planes.size());
   for (const Vec3& normal : surface.planes) planes.push_back(to_stored(normal));
   const stored::Vector3 camera = to_stored(surface.camera);
   const stored::Vector3 middle = to_stored(surface.middle);

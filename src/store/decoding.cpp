@@ -124,7 +124,7 @@ class Decoder {
     for (const stored::PlaceView* view : *stored.views()) {
       const int camera = static_cast<int>(place.pictures.size());
       const Camera& lens = (*lenses)[camera];
-      require_sound(view->picture() != 0 || view->points()->size() == 0, "a place");
+      require_sound(view->picture() != 0 || view->points()->empty(), "a place");
       place.body_from_cameras.push_back(from_stored(*view->body_from_camera()));
       place.pictures.push_back(view->picture() == 0 ? std::nullopt
                                                     : std::optional(row_(view->picture())));

@@ -58,9 +58,9 @@ std::optional<Constraint> Window::keep_motion_of(const Keyframe& redundant) {
                     cost_.gradient.segment<6>(redundant.index);
   const RelativePose relative(*other, redundant, mounting_, mounting_);
   const Mat6 step_by_delta = relative.by_keyframe.inverse();
-  const Constraint seen{other->id, redundant.id,
-                        perturb(relative.parent_from_keyframe, relative.by_keyframe * step),
-                        step_by_delta.transpose() * hessian * step_by_delta};
+  Constraint seen{other->id, redundant.id,
+                  perturb(relative.parent_from_keyframe, relative.by_keyframe * step),
+                  step_by_delta.transpose() * hessian * step_by_delta};
   add(seen);
   return seen;
 }

@@ -226,6 +226,7 @@ def test_other_threads_run_meanwhile_and_ctrl_c_keeps_what_there_is(room, tmp_pa
             pass
         os.kill(os.getpid(), signal.SIGINT)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         api.run(room, tmp_path / "out", config=api.Config({"dense.rate": 20}, threads=1))

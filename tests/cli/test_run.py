@@ -14,7 +14,7 @@ from runs import run, simulate, writable_copy
 
 OUTPUTS = {
     *("trajectory.tum", "trajectory_causal.tum", "covariance.csv", "refined_camchain.yaml"),
-    "trajectory_odom.tum",
+    *("trajectory_odom.tum", "map.sigmap"),
     *("mesh.glb", "map.bt"),
     *("mesh.ply", "map.yaml", "map.pgm", "objects.json", "summary.json", "report.html"),
 }
