@@ -20,7 +20,7 @@ Camera camera_of(const stored::Optics& optics) {
 
 Rig rig_of(const stored::Run& run) {
   Rig rig{.time_offset = run.time_offset()};
-  require_sound(run.cameras()->size() > 0 && run.cameras()->size() <= limits::kCameras, "a rig");
+  require_sound(!run.cameras()->empty() && run.cameras()->size() <= limits::kCameras, "a rig");
   for (const stored::RunCamera* camera : *run.cameras()) {
     rig.cameras.push_back({camera->name()->str(), camera_of(*camera->optics()),
                            from_stored(*camera->body_from_camera()), camera->has_depth()});
@@ -35,7 +35,7 @@ Rig rig_of(const stored::Run& run) {
 Lenses lenses_of(const stored::PlaceOptics& optics) {
   constexpr int kMostPixels = 160'000;  // the format's: old maps must open if new places shrink
   static_assert(Glancer::kMostPixels <= kMostPixels);
-  require_sound(optics.cameras()->size() > 0 && optics.cameras()->size() <= limits::kCameras,
+  require_sound(!optics.cameras()->empty() && optics.cameras()->size() <= limits::kCameras,
                 "a place's rig");
   std::vector<Camera> lenses;
   for (const stored::Optics* camera : *optics.cameras()) {
@@ -64,7 +64,7 @@ class Decoder {
   [[nodiscard]] StoredMap map() const {
     StoredMap map{.up = from_stored(*index_.up())};
     require_sound(std::abs(map.up.norm() - 1) < 1e-6, "the up direction");
-    require_sound(index_.runs()->size() > 0, "the list of runs");
+    require_sound(!index_.runs()->empty(), "the list of runs");
     for (const stored::Run* stored : *index_.runs()) map.runs.push_back(run(*stored));
     read_graph(map);
     std::vector<Lenses> lenses;
