@@ -107,6 +107,7 @@ nb::handle make_array(const Image& image) noexcept {
   const std::array<std::size_t, 3> shape{static_cast<std::size_t>(image.height),
                                          static_cast<std::size_t>(image.width), 3};
   const std::array<std::int64_t, 3> strides{row == 0 ? channels * image.width : row, channels, 1};
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): nanobind lets no caster throw
   const nb::capsule owner(new Image(image),
                           [](void* held) noexcept { delete static_cast<Image*>(held); });
   return nb::ndarray<nb::numpy, nb::ro>(image.pixels, channels == 3 ? 3 : 2, shape.data(), owner,
