@@ -122,6 +122,7 @@ TEST_F(StoreTest, RelativesCountWhatTheyShareOnce) {
   const StoredMap child = extended(parent, 2);
   const JoinedMaps family = join_maps({parent, child, extended(parent, 3), child, extended({}, 4)});
   std::vector<Fate> fates;
+  fates.reserve(family.sources.size());
   for (const auto& source : family.sources) fates.push_back(source.fate);
   EXPECT_EQ(fates, (std::vector{Fate::kContained, Fate::kJoined, Fate::kJoined, Fate::kContained,
                                 Fate::kApart}));
