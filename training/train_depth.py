@@ -3,7 +3,9 @@
 import argparse
 import json
 import math
+import multiprocessing
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -85,7 +87,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", choices=[task.name for task in STEPS], help="train one network")
     parser.add_argument("--length", type=float, default=1, help="scales the number of steps")
     parser.add_argument("--size", type=float, default=1, help="scales the number of examples")
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--threads", type=int, default=1, help="for each network")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--program", type=Path, default=ROOT / "build/training/make_depth_data")
     arguments = parser.parse_args()
@@ -112,6 +114,9 @@ def make_network(task: Task, arguments: argparse.Namespace) -> None:
             arguments.threads,
         )
 
+    torch.set_num_threads(arguments.threads)
+    torch.set_flush_denormal(True)  # the weights of poor candidates underflow, which is slow
+    warnings.filterwarnings("ignore", category=DeprecationWarning)  # of the TorchScript exporter
     steps = math.ceil(arguments.length * STEPS[task])
     network = train(task, examples("train"), steps, arguments.device)
     scores = calibrate(network, examples("validation"))
@@ -121,13 +126,11 @@ def make_network(task: Task, arguments: argparse.Namespace) -> None:
 
 def main() -> None:
     arguments = parse_arguments()
-    torch.set_num_threads(arguments.threads)
-    torch.set_flush_denormal(True)  # the weights of poor candidates underflow, which is slow
-    warnings.filterwarnings("ignore", category=DeprecationWarning)  # of the TorchScript exporter
     arguments.out.mkdir(parents=True, exist_ok=True)
-    for task in STEPS:
-        if arguments.only in (None, task.name):
-            make_network(task, arguments)
+    tasks = [task for task in STEPS if arguments.only in (None, task.name)]
+    # Such small networks gain more from a process each than from threads.
+    with ProcessPoolExecutor(len(tasks), multiprocessing.get_context("spawn")) as pool:
+        list(pool.map(make_network, tasks, [arguments] * len(tasks)))
 
 
 if __name__ == "__main__":
