@@ -22,4 +22,5 @@ def export_and_probe(network, file):
 
 
 train_depth.export = export_and_probe
-train_depth.main()
+if __name__ == "__main__":  # each network has a process, which imports this file
+    train_depth.main()
