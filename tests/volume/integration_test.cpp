@@ -248,7 +248,7 @@ TEST(Integration, FollowsAnObstacleThatComesAndGoes) {
     return along_x(volume, 1.04, 0.02);
   };
   EXPECT_EQ(watch(empty, 40), Occupancy::kFree);
-  EXPECT_EQ(watch(with_pole, 5), Occupancy::kOccupied);
+  EXPECT_EQ(watch(with_pole, 2), Occupancy::kOccupied);
   EXPECT_EQ(watch(with_pole, 60), Occupancy::kOccupied);
   EXPECT_EQ(watch(empty, 15), Occupancy::kFree);
 }
