@@ -13,19 +13,34 @@
 namespace sigmaslam {
 namespace {
 
+using adjustment::CameraNode;
 using adjustment::PointNode;
 using adjustment::StateNode;
+
+// An accelerometer's errors of scale and alignment last, so a whole run does not average them away
+// as it would noise. Where the cameras see the scale too, they must not be outvoted.
+constexpr double kAccelDoubt = 4;
+
+ceres::NormalPrior* pose_prior(double shift_sigma, double turn_sigma, const Vec6& mean) {
+  Vec6 weights;
+  weights << Vec3::Constant(1 / shift_sigma), Vec3::Constant(1 / turn_sigma);
+  return new ceres::NormalPrior(Mat6(weights.asDiagonal()), mean);
+}
 
 /// Ceres orders blocks by address, so each kind lies in one array: then every run sums alike.
 class Adjustment : public ceres::EvaluationCallback {
  public:
-  Adjustment(const Archive& archive, const KeyframePoses& poses, bool inertial,
-             bool refines_calibration)
-      : archive_(archive), problem_(problem_options()) {
-    add_imu_corrections(refines_calibration);
+  Adjustment(const Rig& rig, const Archive& archive, const KeyframePoses& poses,
+             Refinement refinement)
+      : archive_(archive),
+        mountings_(archive.mountings),
+        accel_doubt_(sees_scale(rig) ? kAccelDoubt : 1),
+        problem_(problem_options()) {
+    add_imu_corrections(refinement == Refinement::kImuToo);
+    add_cameras(Mounting(rig), refinement != Refinement::kNothing);
     add_states(poses);
     add_sightings(poses);
-    add_links(inertial);
+    add_links(rig.imu.has_value());
     add_constraints();
   }
 
@@ -44,13 +59,14 @@ class Adjustment : public ceres::EvaluationCallback {
   }
 
   void read_poses(KeyframePoses& poses) {
-    for (StateNode& node : states_) {
-      node.update();
+    PrepareForEvaluation(false, true);
+    for (const StateNode& node : states_) {
       poses[node.now.id] = node.now.world_from_stated_body(*node.mounting);
     }
   }
 
   void read_mountings(std::map<int, Mounting>& mountings) const {
+    mountings = mountings_;
     for (auto& [piece, mounting] : mountings) {
       const Pose true_imu_from_imu = perturb(Pose(), imu_corrections_[piece]).inverse();
       for (Pose& camera : mounting.imu_from_cameras) camera = true_imu_from_imu * camera;
@@ -59,6 +75,7 @@ class Adjustment : public ceres::EvaluationCallback {
 
   void PrepareForEvaluation(bool /*evaluate_jacobians*/, bool is_new_point) override {
     if (!is_new_point) return;
+    for (const CameraNode& node : cameras_) node.update();
     for (StateNode& node : states_) node.update();
     for (PointNode& node : points_) node.update();
   }
@@ -79,14 +96,31 @@ class Adjustment : public ceres::EvaluationCallback {
   void add_imu_corrections(bool refines_calibration) {
     constexpr double kShift = 0.03;  // m: the window's tighter prior has held the cameras back
     constexpr double kTurn = 0.02;   // rad
-    Vec6 weights;
-    weights << Vec3::Constant(1 / kShift), Vec3::Constant(1 / kTurn);
     imu_corrections_.resize(archive_.mountings.rbegin()->first + 1, Vec6::Zero());
     for (Vec6& correction : imu_corrections_) {
       add_block(correction.data(), 6, 2);  // a group of their own, as they lie in another array
-      problem_.AddResidualBlock(new ceres::NormalPrior(Mat6(weights.asDiagonal()), Vec6::Zero()),
-                                nullptr, correction.data());
+      problem_.AddResidualBlock(pose_prior(kShift, kTurn, Vec6::Zero()), nullptr,
+                                correction.data());
       if (!refines_calibration) problem_.SetParameterBlockConstant(correction.data());
+    }
+  }
+
+  /// The first camera stays where it is, as the stated body rides on it.
+  void add_cameras(const Mounting& stated, bool refines) {
+    cameras_.reserve(mountings_.size() * stated.cameras.size());
+    for (auto& [piece, mounting] : mountings_) {
+      std::vector<Pose>& cameras = mounting.imu_from_cameras;
+      for (std::size_t i = 0; i < cameras.size(); ++i) {
+        double* step = cameras_.emplace_back(cameras[i], Vec6::Zero(), &cameras[i]).step.data();
+        if (i == 0) cameras_of_[&mounting] = &cameras_.back();
+        const Pose as_stated =
+            cameras[0] * stated.imu_from_cameras[0].inverse() * stated.imu_from_cameras[i];
+        add_block(step, 6, 3);
+        problem_.AddResidualBlock(
+            pose_prior(kCameraShiftSigma, kCameraTurnSigma, difference(as_stated, cameras[i])),
+            nullptr, step);
+        if (i == 0 || !refines) problem_.SetParameterBlockConstant(step);
+      }
     }
   }
 
@@ -94,7 +128,7 @@ class Adjustment : public ceres::EvaluationCallback {
     const int terms_before = problem_.NumResidualBlocks();
     states_.reserve(archive_.keyframes.size());
     for (const auto& [id, entry] : archive_.keyframes) {
-      StateNode& node = states_.emplace_back(entry.keyframe, &archive_.mountings.at(entry.piece));
+      StateNode& node = states_.emplace_back(entry.keyframe, &mountings_.at(entry.piece));
       NavState& state = node.start.state;
       const Pose move = poses.at(id) * node.start.world_from_stated_body(*node.mounting).inverse();
       state.world_from_imu = move * state.world_from_imu;
@@ -125,7 +159,7 @@ class Adjustment : public ceres::EvaluationCallback {
       problem_.AddResidualBlock(new ceres::NormalPrior(weights, mean), nullptr, from.motion());
     }
     add_block(to.motion(), 9, 1);
-    problem_.AddResidualBlock(new adjustment::ImuTerm(from, to), nullptr, from.pose(),
+    problem_.AddResidualBlock(new adjustment::ImuTerm(from, to, accel_doubt_), nullptr, from.pose(),
                               from.motion(), to.pose(), to.motion(), correction.data());
   }
 
@@ -147,8 +181,9 @@ class Adjustment : public ceres::EvaluationCallback {
           move * point.origin, move.rotationMatrix() * point.axes, point.inverse_distance});
       add_block(node.step.data(), 3, 0);
       for (const auto& [state, measurement] : track) {
+        CameraNode& camera = cameras_of_.at(state->mounting)[measurement->camera];
         problem_.AddResidualBlock(new adjustment::ViewTerm(node, *state, *measurement), &cauchy_,
-                                  node.step.data(), state->pose());
+                                  node.step.data(), state->pose(), camera.step.data());
       }
     }
   }
@@ -186,12 +221,15 @@ class Adjustment : public ceres::EvaluationCallback {
   }
 
   const Archive& archive_;
+  std::map<int, Mounting> mountings_;
+  double accel_doubt_;
+  std::vector<CameraNode> cameras_;
+  std::map<const Mounting*, CameraNode*> cameras_of_;
   std::vector<StateNode> states_;
   std::vector<Vec6> imu_corrections_;  // by piece
   std::vector<PointNode> points_;
   std::map<KeyframeId, StateNode*> state_of_;
   ceres::CauchyLoss cauchy_{kCauchyScale};
-
   ceres::CauchyLoss constraint_loss_{Constraint::kCauchyScale};
   std::shared_ptr<ceres::ParameterBlockOrdering> ordering_ =
       std::make_shared<ceres::ParameterBlockOrdering>();
@@ -200,10 +238,9 @@ class Adjustment : public ceres::EvaluationCallback {
 
 }  // namespace
 
-KeyframePoses adjust(const Rig& rig, Archive& archive, KeyframePoses poses,
-                     bool refines_calibration) {
+KeyframePoses adjust(const Rig& rig, Archive& archive, KeyframePoses poses, Refinement refinement) {
   if (archive.keyframes.size() < 2) return poses;
-  Adjustment adjustment(archive, poses, rig.imu.has_value(), refines_calibration);
+  Adjustment adjustment(rig, archive, poses, refinement);
   if (!adjustment.solve()) return poses;
   adjustment.read_poses(poses);
   adjustment.read_mountings(archive.mountings);

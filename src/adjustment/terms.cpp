@@ -39,11 +39,15 @@ bool ViewTerm::Evaluate(const double* const* /*parameters*/, double* residuals,
   if (jacobians == nullptr) return true;
   give(residual.by_point, jacobians[0]);
   give(Mat<2, 6>(residual.by_camera * view.chain.leftCols<6>()), jacobians[1]);
+  give(Mat<2, 6>(residual.by_camera * view.chain.middleCols<6>(6)), jacobians[2]);
   return true;
 }
 
-ImuTerm::ImuTerm(const StateNode& from, const StateNode& to)
-    : from_(from), to_(to), whitener_(whitener_for(to.start.motion->covariance())) {}
+ImuTerm::ImuTerm(const StateNode& from, const StateNode& to, double accel_doubt)
+    : from_(from), to_(to), whitener_(whitener_for(to.start.motion->covariance())) {
+  whitener_.middleCols<3>(NavState::kPosition) /= accel_doubt;
+  whitener_.middleCols<3>(NavState::kVelocity) /= accel_doubt;
+}
 
 bool ImuTerm::Evaluate(const double* const* parameters, double* residuals,
                        double** jacobians) const {

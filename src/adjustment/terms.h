@@ -29,8 +29,16 @@ struct PointNode {
   void update() { now = perturb(start, step); }
 };
 
-/// Over the point, then the pose.
-class ViewTerm : public ceres::SizedCostFunction<2, 3, 6> {
+struct CameraNode {
+  Pose start;
+  Vec6 step = Vec6::Zero();
+  Pose* now = nullptr;  // in a mounting
+
+  void update() const { *now = perturb(start, step); }
+};
+
+/// Over the point, the pose, and the camera's place on the IMU.
+class ViewTerm : public ceres::SizedCostFunction<2, 3, 6, 6> {
  public:
   ViewTerm(const PointNode& point, const StateNode& state, const Measurement& measurement)
       : point_(point), state_(state), measurement_(measurement) {}
@@ -46,7 +54,8 @@ class ViewTerm : public ceres::SizedCostFunction<2, 3, 6> {
 /// The last parameter is the delta from the IMU's frame, as the mounting has it, to the true one.
 class ImuTerm : public ceres::SizedCostFunction<15, 6, 9, 6, 9, 6> {
  public:
-  ImuTerm(const StateNode& from, const StateNode& to);
+  /// `accel_doubt` multiplies the sigma of what the accelerometer measured.
+  ImuTerm(const StateNode& from, const StateNode& to, double accel_doubt = 1);
   bool Evaluate(const double* const* parameters, double* residuals,
                 double** jacobians) const override;
 

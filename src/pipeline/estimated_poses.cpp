@@ -19,10 +19,12 @@ class EstimatedPoses : public PoseSource {
  public:
   EstimatedPoses(const Rig& rig, const SlamOptions& options, const MapStart& start,
                  StageClock& clock)
-      : odometry_(rig, options.odometry),
+      : rig_(rig),
+        odometry_(rig, options.odometry),
         clock_(clock),
         start_(start),
         adjusts_(options.loops.enabled && !start.localise_only),
+        refines_calibration_(options.odometry.refine_calibration),
         loops_(rig, options.loops, known_map(start)),
         loop_job_(options.live) {}
 
@@ -168,8 +170,10 @@ class EstimatedPoses : public PoseSource {
       for (auto& [id, pose] : poses) pose = own_from_map * pose;
     }
     const StageClock::Lap lap(clock_, "adjustment");
-    poses = adjust(odometry_.refined_rig(), archive_, std::move(poses),
-                   odometry_.has_replaced_calibration());
+    const Refinement refinement = odometry_.has_replaced_calibration() ? Refinement::kImuToo
+                                  : refines_calibration_               ? Refinement::kAmongCameras
+                                                                       : Refinement::kNothing;
+    poses = adjust(rig_, archive_, std::move(poses), refinement);
     odometry_.adopt(archive_.mountings);
     return poses;
   }
@@ -184,10 +188,12 @@ class EstimatedPoses : public PoseSource {
     }
   }
 
+  Rig rig_;
   Odometry odometry_;
   StageClock& clock_;
   MapStart start_;
   bool adjusts_;
+  bool refines_calibration_;
   std::map<KeyframeId, Stamp> stamps_;
   std::map<Stamp, int> pieces_;  // by their starts
   std::set<int> tracked_pieces_;

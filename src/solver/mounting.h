@@ -7,6 +7,10 @@
 
 namespace sigmaslam {
 
+/// How far out a camera's stated pose against the first camera may be.
+constexpr double kCameraShiftSigma = 2e-5;  // m
+constexpr double kCameraTurnSigma = 1e-3;   // rad
+
 /// The cameras as the estimator holds them: on the IMU, or on the body of a rig without one.
 struct Mounting {
   explicit Mounting(const Rig& rig);
@@ -16,6 +20,12 @@ struct Mounting {
   /// Where the body would be if the first camera sat on it as the rig states (see Estimate).
   [[nodiscard]] Pose imu_from_stated_body() const {
     return imu_from_cameras[0] * first_camera_from_body;
+  }
+
+  /// The delta of a camera that is carried along by a delta of the first.
+  [[nodiscard]] Mat6 carried(int camera) const {
+    return rigid_transport(imu_from_cameras[camera].translation() -
+                           imu_from_cameras[0].translation());
   }
 
   Pose first_camera_from_body;  // as stated

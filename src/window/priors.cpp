@@ -33,20 +33,17 @@ void add_calibration_prior(const Mounting& mounting, bool refine, bool inertial,
   // Cameras are calibrated against each other far better than against the IMU.
   const bool to_imu = refine && inertial;
   const Mat6 together = to_imu ? pose_covariance(0.01, 0.02) : Mat6::Zero();
-  const Mat6 apart = refine ? pose_covariance(2e-5, 1e-3) : pose_covariance(kHeld, kHeld);
+  const Mat6 apart =
+      refine ? pose_covariance(kCameraShiftSigma, kCameraTurnSigma) : pose_covariance(kHeld, kHeld);
   const double time_sigma = to_imu ? 0.02 : kHeld;  // s
 
   const int cameras = static_cast<int>(mounting.cameras.size());
   Eigen::MatrixXd covariance = Eigen::MatrixXd::Zero(camera_index(cameras), camera_index(cameras));
   covariance(kTimeOffsetIndex, kTimeOffsetIndex) = time_sigma * time_sigma;
-  const auto lever = [&](int camera) {
-    return rigid_transport(mounting.imu_from_cameras[camera].translation() -
-                           mounting.imu_from_cameras[0].translation());
-  };
   for (int a = 0; a < cameras; ++a) {
     for (int b = 0; b < cameras; ++b) {
       auto block = covariance.block<6, 6>(camera_index(a), camera_index(b));
-      block = lever(a) * together * lever(b).transpose();
+      block = mounting.carried(a) * together * mounting.carried(b).transpose();
       if (a == b) block += a == 0 ? pose_covariance(kHeld, kHeld) : apart;
     }
   }

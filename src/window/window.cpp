@@ -14,7 +14,8 @@ Window::Window(const Rig& rig, Mounting mounting, const WindowOptions& options)
     : options_(options),
       inertial_(rig.imu.has_value()),
       sees_scale_(sees_scale(rig)),
-      mounting_(std::move(mounting)) {
+      mounting_(std::move(mounting)),
+      first_mounting_(mounting_) {
   // Over a plane, one camera cannot tell its true motion from a twin that turns instead. Trusting
   // it little at first lets the gyroscope choose.
   if (!sees_scale_) noise_scale_ = 8;
@@ -132,9 +133,15 @@ void Window::apply(const Eigen::VectorXd& step) {
   prior_.recentre(step);
   calibration_moved_ += step.head(calibration_moved_.size());
   mounting_.time_offset += step[kTimeOffsetIndex];
+  // The cameras' common step is rigid: along straight lines, 2 degrees stretch a baseline by 0.06%.
+  const Vec6 common = step.segment<6>(camera_index(0));
+  const Pose together =
+      perturb(mounting_.imu_from_cameras[0], common) * mounting_.imu_from_cameras[0].inverse();
   for (int camera = 0; camera < std::ssize(mounting_.cameras); ++camera) {
-    Pose& imu_from_camera = mounting_.imu_from_cameras[camera];
-    imu_from_camera = perturb(imu_from_camera, step.segment<6>(camera_index(camera)));
+    const Vec6 own =
+        step.segment<6>(camera_index(camera)) - first_mounting_.carried(camera) * common;
+    mounting_.imu_from_cameras[camera] =
+        together * perturb(mounting_.imu_from_cameras[camera], own);
   }
   for (Keyframe& keyframe : keyframes_) {
     const int size = keyframe.recent ? state_size() : 6;
@@ -157,9 +164,10 @@ void Window::read_covariance() {
   covariance_ = spread * spread.transpose();
   body_covariance_ = covariance_of(
       factor_, newest().stated_body_jacobian(mounting_, newest().index, prior_.size()));
-  Eigen::MatrixXd first_camera = Eigen::MatrixXd::Zero(6, prior_.size());
-  first_camera.middleCols<6>(camera_index(0)).setIdentity();
-  mounting_covariance_ = covariance_of(factor_, first_camera);
+  const Eigen::MatrixXd calibration =
+      covariance_of(factor_, Eigen::MatrixXd::Identity(camera_index(1), prior_.size()));
+  mounting_covariance_ = calibration.block<6, 6>(camera_index(0), camera_index(0));
+  time_offset_sigma_ = std::sqrt(calibration(kTimeOffsetIndex, kTimeOffsetIndex));
 }
 
 void Window::learn_noise_scale() {
