@@ -164,7 +164,7 @@ std::optional<UncertainPose> Odometry::follow(const Frame& frame, Stamp time) {
   if (!is_running_) return start_piece(frame, time);
   piece_->set_frame(frame);
   Predictor::Prediction predicted = predictor_.predict(time, window);
-  const Piece::Tracked tracked = piece_->track(predicted.local, predicted.keyframe.gyro);
+  const Piece::Tracked tracked = piece_->track(predicted.local);
   options_.projector = piece_->removes_dots();
   if (tracked.matches.size() >= Piece::kFewestMatches) {
     last_seen_time_ = time;

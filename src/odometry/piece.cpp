@@ -52,22 +52,21 @@ Piece::Tracked Piece::search(const UncertainPose& predicted, double sigma) {
 }
 
 /// One frame is enough: each keyframe with dots in it does harm, and a false alarm does little.
-bool Piece::notices_dots(const Pose& predicted, const Vec3& gyro) const {
+bool Piece::notices_dots(const Pose& predicted) const {
+  constexpr double kLeastTurn = 2;  // px; a resting rig's gyroscope can stray by one
   // Only a turn counts: a predicted shift may be a knock that the accelerometer got wrong.
   const double turn = difference(predicted, window_.newest().state.world_from_imu).tail<3>().norm();
-  const double by_wrong_clock =
-      3 * window_.time_offset_sigma() * (gyro - window_.newest().gyro).norm();
-  return turn * window_.mounting().cameras[0].intrinsics().fx >= 1 && turn > by_wrong_clock &&
+  return turn * window_.mounting().cameras[0].intrinsics().fx >= kLeastTurn &&
          tracker_.is_following_dots();
 }
 
-Piece::Tracked Piece::track(const UncertainPose& predicted, const Vec3& gyro) {
+Piece::Tracked Piece::track(const UncertainPose& predicted) {
   constexpr double kWidestSigma = 16;  // px
   constexpr double kJolt = 0.1;        // m and rad
   constexpr double kSureSigma = 2;     // px: only an IMU predicts so well, whatever moves in view
   const double sigma = pixel_sigma(predicted.covariance);
   Tracked best = search(predicted, sigma);
-  if (sigma < kSureSigma && notices_dots(predicted.world_from_imu, gyro)) {
+  if (sigma < kSureSigma && notices_dots(predicted.world_from_imu)) {
     tracker_.remove_dots();
     best = search(predicted, sigma);
   }

@@ -23,8 +23,7 @@ class Piece {
   /// The frame must outlive the calls that follow.
   void set_frame(const Frame& frame) { tracker_.set_frame(frame); }
 
-  /// `gyro` is the reading at the frame.
-  Tracked track(const UncertainPose& predicted, const Vec3& gyro);
+  Tracked track(const UncertainPose& predicted);
 
   /// The factor on the prediction's covariance that would make it fit, where the pictures leave
   /// no doubt that it is wrong; else 1.
@@ -51,7 +50,7 @@ class Piece {
   [[nodiscard]] Tracked fit(const UncertainPose& prior, Tracker::Matches matches,
                             const Pose& start) const;
   Tracked search(const UncertainPose& predicted, double sigma);
-  [[nodiscard]] bool notices_dots(const Pose& predicted, const Vec3& gyro) const;
+  [[nodiscard]] bool notices_dots(const Pose& predicted) const;
   Tracker::Matches find_again(const Tracked& tracked);
   [[nodiscard]] double pixel_sigma(const Mat6& covariance) const;
 

@@ -164,10 +164,9 @@ void Window::read_covariance() {
   covariance_ = spread * spread.transpose();
   body_covariance_ = covariance_of(
       factor_, newest().stated_body_jacobian(mounting_, newest().index, prior_.size()));
-  const Eigen::MatrixXd calibration =
-      covariance_of(factor_, Eigen::MatrixXd::Identity(camera_index(1), prior_.size()));
-  mounting_covariance_ = calibration.block<6, 6>(camera_index(0), camera_index(0));
-  time_offset_sigma_ = std::sqrt(calibration(kTimeOffsetIndex, kTimeOffsetIndex));
+  Eigen::MatrixXd first_camera = Eigen::MatrixXd::Zero(6, prior_.size());
+  first_camera.middleCols<6>(camera_index(0)).setIdentity();
+  mounting_covariance_ = covariance_of(factor_, first_camera);
 }
 
 void Window::learn_noise_scale() {

@@ -102,9 +102,6 @@ class Window {
   /// Of the first camera's pose on the IMU.
   [[nodiscard]] const Mat6& mounting_covariance() const { return mounting_covariance_; }
 
-  /// In seconds.
-  [[nodiscard]] double time_offset_sigma() const { return time_offset_sigma_; }
-
   /// The pixels' sigma over what the tracker states, learned from the errors.
   [[nodiscard]] double noise_scale() const { return noise_scale_; }
 
@@ -149,7 +146,6 @@ class Window {
   Mat15 covariance_ = Mat15::Zero();
   Mat6 body_covariance_ = Mat6::Zero();
   Mat6 mounting_covariance_ = Mat6::Zero();
-  double time_offset_sigma_ = 0;
   double noise_scale_ = 1;
 };
 
