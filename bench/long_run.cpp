@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <opencv2/core.hpp>
 
 #include "cost.h"
@@ -26,7 +27,10 @@ void measure(int rooms) {
                                .rooms = rooms});
   Slam slam(simulation.rig(), {});
   const std::size_t tenth = simulation.frame_stamps().size() / 10;
-  fmt::println("tenth, ms of CPU a frame, submaps, MB of cells in memory, peak MB of the process");
+  fmt::println(
+      "tenth, ms of CPU a frame, submaps, MB of cells in memory, peak MB of the process, ms a "
+      "frame by stage");
+  std::map<std::string, double> before;
   for (std::size_t part = 0; part < 10; ++part) {
     double seconds = 0;
     for (std::size_t i = part * tenth; i < (part + 1) * tenth; ++i) {
@@ -37,8 +41,13 @@ void measure(int rooms) {
       seconds += cpu_seconds();
     }
     const auto map = slam.dense().map()->snapshot();
-    fmt::println("{} {:.2f} {} {} {}", part + 1, 1e3 * seconds / tenth, map->size(),
-                 map->resident_bytes() >> 20, peak_megabytes());
+    fmt::print("{} {:.2f} {} {} {}", part + 1, 1e3 * seconds / tenth, map->size(),
+               map->resident_bytes() >> 20, peak_megabytes());
+    for (const StageTime& stage : slam.clock().stages()) {
+      const double spent = stage.seconds - std::exchange(before[stage.name], stage.seconds);
+      fmt::print(", {} {:.2f}", stage.name, 1e3 * spent / tenth);
+    }
+    fmt::print("\n");
   }
   const double start = cpu_seconds();
   const RunResult result = slam.finish();

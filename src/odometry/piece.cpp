@@ -53,11 +53,9 @@ Piece::Tracked Piece::search(const UncertainPose& predicted, double sigma) {
 
 /// One frame is enough: each keyframe with dots in it does harm, and a false alarm does little.
 bool Piece::notices_dots(const Pose& predicted) const {
-  constexpr double kLeastTurn = 2;  // px; a resting rig's gyroscope can stray by one
   // Only a turn counts: a predicted shift may be a knock that the accelerometer got wrong.
   const double turn = difference(predicted, window_.newest().state.world_from_imu).tail<3>().norm();
-  return turn * window_.mounting().cameras[0].intrinsics().fx >= kLeastTurn &&
-         tracker_.is_following_dots();
+  return tracker_.is_following_dots(turn * window_.mounting().cameras[0].intrinsics().fx);
 }
 
 Piece::Tracked Piece::track(const UncertainPose& predicted) {

@@ -4,14 +4,15 @@
 
 namespace sigmaslam {
 
-void Checkpoints::offer(Stamp stamp, Slam& slam) {
-  constexpr int kWorkPerSave = 9;  // so a large map takes at most a tenth of the time
+bool Checkpoints::is_due(Stamp stamp, const Slam& slam) {
   if (!last_) last_ = stamp;
+  return interval_ > 0 && to_seconds(stamp - *last_) >= interval_ &&
+         WallClock::now() >= not_before_ && slam.has_tracked();
+}
+
+void Checkpoints::save(Stamp stamp, Slam& slam) {
+  constexpr int kWorkPerSave = 9;  // so a large map takes at most a tenth of the time
   const WallClock::time_point start = WallClock::now();
-  if (interval_ == 0 || to_seconds(stamp - *last_) < interval_ || start < not_before_ ||
-      !slam.has_tracked()) {
-    return;
-  }
   last_ = stamp;
   try {
     slam.clock().time("checkpoints", [&] { folder_.checkpoint(slam); });

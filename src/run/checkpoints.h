@@ -13,8 +13,11 @@ class Checkpoints {
   /// `interval` is in seconds of recording; 0 means never.
   Checkpoints(ResultFolder& folder, double interval) : folder_(folder), interval_(interval) {}
 
-  /// Call it after each frame. If it cannot be saved the run goes on, and the last one stays.
-  void offer(Stamp stamp, Slam& slam);
+  /// Call it after each frame.
+  bool is_due(Stamp stamp, const Slam& slam);
+
+  /// If it cannot be saved the run goes on, and the last one stays.
+  void save(Stamp stamp, Slam& slam);
 
   [[nodiscard]] const Skips& skips() const { return skips_; }
 

@@ -1,25 +1,19 @@
 #include "run/run.h"
 
-#include <algorithm>
 #include <opencv2/core.hpp>
 
 #include "base/error.h"
-#include "check/check.h"
 #include "io/image_file.h"
 #include "pipeline/slam.h"
 #include "run/checkpoints.h"
+#include "run/input_check.h"
 #include "run/read_ahead.h"
 #include "store/map_file.h"
 
 namespace sigmaslam {
 namespace {
 
-/// Faults that do not matter along given poses.
-constexpr std::array<std::string_view, 5> kImuCodes{"camera-imu-rotation", "clock-offset",
-                                                    "accelerometer-units", "gravity-removed",
-                                                    "gyroscope-units"};
-
-RunResult play(const RunRequest& request, Recording& recording, Slam& slam,
+RunResult play(const RunRequest& request, Recording& recording, Slam& slam, InputCheck& check,
                const ProgressListener& listener, const FrameObserver& observer) {
   const WallClock::time_point start = WallClock::now();
   const bool maps_densely = request.options.dense.enabled ||
@@ -33,7 +27,7 @@ RunResult play(const RunRequest& request, Recording& recording, Slam& slam,
   std::optional<std::string> error;
   bool goes_on = true;
   try {
-    while (goes_on) {
+    while (goes_on && !check.has_failed()) {
       const auto step = reader.next();
       if (!step) break;
       for (const ImuSample& sample : step->samples) slam.add(sample);
@@ -52,6 +46,7 @@ RunResult play(const RunRequest& request, Recording& recording, Slam& slam,
     error = bad.what();
   }
 
+  check.wait();
   RunResult result = slam.finish();
   result.error = error;
   result.interrupted = !goes_on;
@@ -91,27 +86,6 @@ Rig with_masks(Rig rig, const std::vector<std::filesystem::path>& masks) {
       throw InputError(masks[i], "hides the whole picture; what is to be used must be white");
   }
   return rig;
-}
-
-/// Gives the warnings, and throws InputError for a fault that would spoil this run.
-std::vector<std::string> check_input(const RunRequest& request) {
-  const CheckReport report =
-      check_recording(*open_recording(request.recording), CheckEffort::kQuick);
-  std::vector<std::string> warnings;
-  std::string faults;
-  for (const Finding& finding : report.findings) {
-    if (finding.severity == Severity::kNote) continue;
-    const bool is_of_imu = std::ranges::find(kImuCodes, finding.code) != kImuCodes.end();
-    if (finding.severity == Severity::kFault && (request.poses.empty() || !is_of_imu)) {
-      faults += finding.line() + "\n";
-    } else {
-      warnings.push_back(finding.code + ": " + finding.message);
-    }
-  }
-  if (faults.empty()) return warnings;
-  throw InputError(request.recording.path,
-                   "a run would go wrong on it as it is.\n" + faults +
-                       "If you are sure that it is right, add --set run.check=false.");
 }
 
 /// A result without a pose is of no use, and must not replace an earlier one.
@@ -155,23 +129,26 @@ RunResult run_recording(const RunRequest& request, const ProgressListener& liste
   RunResult result;
   with_threads(request.threads, [&](int threads) {
     Slam slam(with_masks(recording->rig(), request.masks), options, std::move(poses), map_start);
-    std::vector<std::string> findings;
-    if (request.run.check)
-      findings = slam.clock().time("check", [&] { return check_input(request); });
+    InputCheck check(request, slam.clock());
+    if (threads == 1 || observer) check.wait();
     std::optional<ResultFolder> folder;
     std::optional<Checkpoints> checkpoints;
     if (!request.out.empty()) folder.emplace(request.out, std::span(&request.map, 1));
     if (folder && !request.localise_only)
       checkpoints.emplace(*folder, request.run.checkpoint_interval);
-    result = play(request, *recording, slam, listener,
+    result = play(request, *recording, slam, check, listener,
                   [&](const Frame& frame, const Estimate& estimate, Slam& /*slam*/) {
-                    if (checkpoints) checkpoints->offer(frame.stamp, slam);
+                    if (checkpoints && checkpoints->is_due(frame.stamp, slam)) {
+                      check.wait();  // a refused run must leave the folder's map alone
+                      checkpoints->save(frame.stamp, slam);
+                    }
                     if (observer) observer(frame, estimate, slam);
                   });
     if (!slam.has_tracked()) refuse_empty_result(request, result);
     if (checkpoints) result.skips.merge(checkpoints->skips());
     if (result.start_map) result.start_map->file = request.map.string();
-    result.warnings.insert(result.warnings.begin(), findings.begin(), findings.end());
+    result.warnings.insert(result.warnings.begin(), check.warnings().begin(),
+                           check.warnings().end());
     result.recording = request.recording.path.string();
     result.format = recording->format();
     result.threads = threads;

@@ -1,7 +1,6 @@
 #include "tracking/tracker.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/parallel.h"
 #include "base/quantile.h"
@@ -54,11 +53,12 @@ bool Tracker::touches_mask(int camera, const Vec2& pixel) const {
 
 void Tracker::set_map(std::vector<MapPoint> points) {
   points_ = std::move(points);
+  known_by_point_.clear();
   auto point = points_.begin();
   for (auto entry = known_.begin(); entry != known_.end();) {
     while (point != points_.end() && point->id < entry->first) ++point;
     if (point != points_.end() && point->id == entry->first) {
-      entry++->second.point = &*point;
+      known_by_point_.emplace_back(&entry++->second)->point = &*point;
     } else {
       entry = known_.erase(entry);
     }
@@ -145,7 +145,7 @@ const Vec2& Tracker::keyframe_pixel(const Match& match) const {
   return std::ranges::lower_bound(tracks_, match.id(), {}, &Track::landmark)->pixel;
 }
 
-bool Tracker::is_following_dots() const {
+bool Tracker::is_following_dots(double turn) const {
   constexpr double kStayed = 0.4;  // px
   constexpr double kMoved = 1.2;   // px
   constexpr std::size_t kFewest = 15;
@@ -154,7 +154,13 @@ bool Tracker::is_following_dots() const {
     return (match.patch.pixel - before).norm() < kStayed &&
            (match.expected.pixel - before).norm() > kMoved;
   });
-  return !removes_dots_ && stuck >= std::max(kFewest, followed_.size() / 6);
+  // A resting rig's gyroscope can stray by a pixel, so a small turn needs points that moved with
+  // it.
+  const std::size_t moved = std::ranges::count_if(followed_, [&](const Match& match) {
+    return (match.patch.pixel - keyframe_pixel(match)).norm() > kMoved;
+  });
+  return !removes_dots_ && turn >= (moved >= kFewest ? 1 : 2) &&
+         stuck >= std::max(kFewest, followed_.size() / 6);
 }
 
 void Tracker::remove_dots() {
@@ -170,36 +176,56 @@ double Tracker::flow(const Matches& found) const {
   return quantile(moves, 0.7);
 }
 
-Tracker::Matches Tracker::find_again(Views views, double sigma, const Matches& found) {
-  constexpr int kTriesInACell = 3;
+std::vector<std::vector<Tracker::Known*>> Tracker::lost_by_cell(const Viewpoint& view, int camera,
+                                                                const Matches& found,
+                                                                const std::set<LandmarkId>& seen) {
+  constexpr std::size_t kTriesInACell = 3;
   constexpr int kMostMisses = 6;
+  const CellGrid& grid = grids_[camera];
+  std::vector<bool> is_taken(grid.size());
+  for (const Match& match : found) {
+    if (match.camera() == camera) is_taken[grid.cell_of(match.patch.pixel)] = true;
+  }
+  std::vector<int> cells(known_by_point_.size(), -1);
+  for_each_index(cells.size(), [&](std::size_t i) {
+    const Known& known = *known_by_point_[i];
+    if (known.misses >= kMostMisses || seen.contains(known.point->id)) return;
+    if (const auto expected = known.look.expect(view, known.point->point))
+      cells[i] = grid.cell_of(expected->pixel);
+  });
+  // The oldest first: they tie the present to the most distant past.
+  std::vector<std::vector<Known*>> lost(grid.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] < 0 || is_taken[cells[i]] || lost[cells[i]].size() == kTriesInACell) continue;
+    lost[cells[i]].push_back(known_by_point_[i]);
+  }
+  return lost;
+}
+
+Tracker::Matches Tracker::find_again(Views views, double sigma, const Matches& found) {
   std::set<LandmarkId> seen;
   for (const Match& match : found) seen.insert(match.id());
 
   Matches again;
   for (int camera = 0; camera < std::ssize(views); ++camera) {
     if (camera == second_of_pair_) continue;
-    const Viewpoint& view = views[camera];
-    const CellGrid& grid = grids_[camera];
-    std::vector<int> tries_left(grid.size(), kTriesInACell);
-    for (const Match& match : found) {
-      if (match.camera() == camera) tries_left[grid.cell_of(match.patch.pixel)] = 0;
-    }
-    // The oldest first: they tie the present to the most distant past.
-    for (auto& [id, known] : known_) {
-      if (known.misses >= kMostMisses) continue;
-      const auto expected = known.look.expect(view, known.point->point);
-      if (!expected) continue;
-      int& tries = tries_left[grid.cell_of(expected->pixel)];
-      if (tries == 0 || seen.contains(id)) continue;
-      --tries;
-      known.misses += found.empty() ? 0 : 1;  // in the dark it is not the landmark's fault
-      if (auto match = find(known, view, camera, sigma)) {
-        again.push_back(*match);
-        seen.insert(id);
-        tries = 0;
+    const auto lost = lost_by_cell(views[camera], camera, found, seen);
+    pyramid(camera);  // threads may only read it
+    std::vector<std::optional<Match>> results(lost.size());
+    for_each_index(lost.size(), [&](std::size_t cell) {
+      for (Known* known : lost[cell]) {
+        known->misses += found.empty() ? 0 : 1;  // in the dark it is not the landmark's fault
+        results[cell] = find(*known, views[camera], camera, sigma);
+        if (results[cell]) break;
       }
+    });
+    const auto first = std::ssize(again);
+    for (const auto& match : results) {
+      if (!match) continue;
+      again.push_back(*match);
+      seen.insert(match->id());
     }
+    std::ranges::sort(again.begin() + first, again.end(), {}, &Match::id);
   }
   return again;
 }

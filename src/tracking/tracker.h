@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -57,8 +58,9 @@ class Tracker {
   /// How far most of `found` have moved since the last keyframe at most, px.
   [[nodiscard]] double flow(const Matches& found) const;
 
-  /// True if many of the last follow()'s matches stayed put in the picture while the views moved.
-  [[nodiscard]] bool is_following_dots() const;
+  /// True if many of the last follow()'s matches stayed put in the picture while the views turned
+  /// by `turn` pixels.
+  [[nodiscard]] bool is_following_dots(double turn) const;
 
   /// From now on it takes a projector's dots out of the pictures.
   void remove_dots();
@@ -116,6 +118,10 @@ class Tracker {
   Matches find_all(Views views, std::span<const Search> searches, double sigma);
   std::optional<Match> find(const Known& known, const Viewpoint& view, int camera, double sigma,
                             double range_change = 0);
+  /// The first few landmarks, not `seen`, that should lie in each cell that `found` leaves empty.
+  std::vector<std::vector<Known*>> lost_by_cell(const Viewpoint& view, int camera,
+                                                const Matches& found,
+                                                const std::set<LandmarkId>& seen);
   [[nodiscard]] bool touches_mask(int camera, const Vec2& pixel) const;
   [[nodiscard]] const Vec2& keyframe_pixel(const Match& match) const;
   void doubt_movers(Views views, KeyframeSightings& made);
@@ -140,7 +146,8 @@ class Tracker {
 
   std::vector<MapPoint> points_;
   std::map<LandmarkId, Known> known_;
-  std::vector<Track> tracks_;  // in order of id
+  std::vector<Known*> known_by_point_;  // as of set_map(), in order of id
+  std::vector<Track> tracks_;           // in order of id
   bool removes_dots_ = false;
   Matches followed_;
   Movers movers_;

@@ -2,6 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "vision/smoothing.h"
+
 namespace sigmaslam {
 
 void Pyramid::assign(const cv::Mat1b& image) {
@@ -14,10 +16,9 @@ void Pyramid::assign(const cv::Mat1b& image) {
     }
   }
   // Bilinear interpolation is biased on detail as fine as a pixel, so take that out.
-  constexpr int kBorder = cv::BORDER_REPLICATE;
-  cv::GaussianBlur(image, levels_[0], {3, 3}, 0, 0, kBorder);
+  smooth_lightly(image, levels_[0]);
   for (int level = 1; level < kLevels; ++level) {
-    cv::pyrDown(levels_[level - 1], levels_[level], levels_[level].size(), kBorder);
+    cv::pyrDown(levels_[level - 1], levels_[level], levels_[level].size(), cv::BORDER_REPLICATE);
   }
 }
 

@@ -9,6 +9,17 @@
 #include "window/priors.h"
 
 namespace sigmaslam {
+namespace {
+
+template <class Change>
+void change_each(std::map<LandmarkId, Landmark>& landmarks, Change change) {
+  std::vector<Landmark*> all;
+  all.reserve(landmarks.size());
+  for (auto& [id, landmark] : landmarks) all.push_back(&landmark);
+  for_each_index(all.size(), [&](std::size_t i) { change(*all[i]); });
+}
+
+}  // namespace
 
 Window::Window(const Rig& rig, Mounting mounting, const WindowOptions& options)
     : options_(options),
@@ -101,11 +112,11 @@ bool Window::optimise(int max_iterations) {
   read_covariance();
   learn_noise_scale();
 
-  for (auto& [id, landmark] : awake_) landmark.drop_outliers(calibration_moved_);
+  change_each(awake_, [&](Landmark& landmark) { landmark.drop_outliers(calibration_moved_); });
   std::erase_if(awake_, [](const auto& entry) { return !entry.second.is_determined(); });
+  change_each(asleep_, [&](Landmark& landmark) { landmark.follow(calibration_moved_); });
   for (auto next = asleep_.begin(); next != asleep_.end();) {
     const auto sleeper = next++;
-    sleeper->second.follow(calibration_moved_);
     if (sleeper->second.has_strayed()) wake(sleeper);
   }
   return true;
@@ -150,7 +161,7 @@ void Window::apply(const Eigen::VectorXd& step) {
     keyframe.apply(own);
     keyframe.update_views(mounting_);
   }
-  for (auto& [id, landmark] : awake_) landmark.follow(calibration_moved_);
+  change_each(awake_, [&](Landmark& landmark) { landmark.follow(calibration_moved_); });
 }
 
 void Window::read_covariance() {

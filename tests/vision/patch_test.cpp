@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "vision/corners.h"
 #include "vision/patch_kernels.h"
+#include "vision/smoothing.h"
 
 namespace sigmaslam {
 namespace {
@@ -30,6 +31,22 @@ double bilinear(const cv::Mat1b& image, const Vec2& point) {
   return std::lerp(std::lerp(image(v, u), image(v, u + 1), x - u),
                    std::lerp(image(v + 1, u), image(v + 1, u + 1), x - u), y - v) -
          kMidGrey;
+}
+
+TEST(Smoothing, EqualsOpenCvsOnEveryTarget) {
+  for (const cv::Size size : {cv::Size(1, 1), cv::Size(7, 2), cv::Size(64, 5), cv::Size(131, 9)}) {
+    cv::Mat1b picture(size);
+    cv::randu(picture, 0, 256);
+    cv::Mat1b expected;
+    cv::GaussianBlur(picture, expected, {3, 3}, 0, 0, cv::BORDER_REPLICATE);
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      cv::Mat1b smooth(size, 0);
+      smooth_lightly(picture, smooth);
+      EXPECT_EQ(cv::norm(smooth, expected, cv::NORM_INF), 0) << size << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
 }
 
 TEST(PatchKernels, MatchAPlainReferenceOnEveryTarget) {
