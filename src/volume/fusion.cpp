@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "volume/neighbourhood.h"
+
 namespace sigmaslam {
 namespace {
 
@@ -54,13 +56,19 @@ class Resampler {
 
   void add_to(const Index3& first, int level, float max_weight, std::span<Cell> cells) {
     const int side = kBlockVoxels >> level;
-    const Mat3 steps = rotation_ * (1 << level);
-    const Vec3 origin = in_source(first, 0.5 * (1 << level));
+    const Vec3 centre = in_source(first, 0.5 * kBlockVoxels);
+    Neighbourhood source(reader_, centre - half_extent_);
+    const Eigen::Matrix3f steps = rotation_.cast<float>() * (1 << level);
+    const Eigen::Vector3f origin = source.local(in_source(first, 0.5 * (1 << level)));
     Cell* cell = cells.data();
-    for_each_index(Index3::Zero(), Index3::Constant(side - 1), [&](const Index3& index) {
-      add_cell(reader_.interpolate(origin + steps * index.cast<double>().matrix()), max_weight,
-               *cell++);
-    });
+    for (int z = 0; z < side; ++z) {
+      for (int y = 0; y < side; ++y) {
+        const Eigen::Vector3f row = origin + steps.col(1) * y + steps.col(2) * z;
+        for (int x = 0; x < side; ++x) {
+          add_cell(source.interpolate(row + steps.col(0) * x), max_weight, *cell++);
+        }
+      }
+    }
   }
 
  private:

@@ -19,10 +19,6 @@ struct Stencil {
     return (first + unflatten(corner, 1)) * size + size / 2;
   }
 
-  [[nodiscard]] float share(int corner, int axis) const {
-    return (corner >> axis & 1) != 0 ? far[axis] : 1 - far[axis];
-  }
-
   int size;
   Index3 first;
   Eigen::Array3f far;
@@ -60,26 +56,6 @@ Contents VolumeReader::contents(const Index3& low, const Index3& high) {
         });
   });
   return found;
-}
-
-Cell VolumeReader::interpolate(const Vec3& point) {
-  const Index3 voxel = floor_index(point);
-  const Block home = block(voxel);
-  const Cell& own = home.at(voxel);
-  // A large free cell must not be drawn towards a surface that lies beside it.
-  if (!own.known() || own.clear() || home.level == kCoarsestLevel) return own;
-
-  const Stencil stencil(point, home.level);
-  const bool in_one_block =
-      (shifted(stencil.voxel(0), kBlockBits) == shifted(stencil.voxel(7), kBlockBits)).all();
-  CellMean mean;
-  for (int corner = 0; corner < 8; ++corner) {
-    const float share =
-        stencil.share(corner, 0) * stencil.share(corner, 1) * stencil.share(corner, 2);
-    if (share < 1e-3F) continue;
-    mean.add(in_one_block ? home.at(stencil.voxel(corner)) : cell(stencil.voxel(corner)), share);
-  }
-  return mean.mean();
 }
 
 std::optional<NearestSurface> VolumeReader::nearest_surface(const Vec3& point) {

@@ -24,8 +24,11 @@ inline bool is_near_mappable(const Box& box) {
 
 /// The voxel that holds a point given in voxels.
 inline Index3 floor_index(const Vec3& point) {
-  const Index3 truncated = point.array().cast<int>();
-  return truncated - (point.array() < truncated.cast<double>()).cast<int>();
+  const auto floor = [](double value) {
+    const int truncated = static_cast<int>(value);
+    return truncated - (value < truncated ? 1 : 0);
+  };
+  return {floor(point.x()), floor(point.y()), floor(point.z())};
 }
 
 /// Calls `visit` with each index from `low` to `high`, both included.
@@ -134,7 +137,8 @@ class VolumeReader {
   /// The block that holds a voxel.
   Block block(const Index3& voxel) {
     const Index3 chunk = shifted(voxel, kChunkBits);
-    if ((chunk != chunk_index_).any()) {
+    if (chunk.x() != chunk_index_.x() || chunk.y() != chunk_index_.y() ||
+        chunk.z() != chunk_index_.z()) {
       chunk_index_ = chunk;
       chunk_ = volume_->find(chunk);
     }
@@ -150,9 +154,6 @@ class VolumeReader {
 
   /// Of the voxels from `low` to `high`, both included.
   Contents contents(const Index3& low, const Index3& high);
-
-  /// The known cells round a point, given in voxels, blended. Unknown if its own cell is.
-  Cell interpolate(const Vec3& point);
 
   /// By the trilinear field at a point, given in metres. Nothing unless all eight cells round it
   /// are known, and some have measured a surface.
