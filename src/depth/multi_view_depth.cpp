@@ -144,7 +144,7 @@ DepthImage MultiViewDepth::estimate(const Frame& frame, const Estimate& estimate
   if (sources.empty()) return image;
   state.set_depth(state.sweep(reference, sources), image);
   state.follow_scene_depth(image.depth);
-  image.colour = state.resampler.colour(taken);
+  image.colour = state.resampler.colour(taken, reference.picture.grey);
   return image;
 }
 

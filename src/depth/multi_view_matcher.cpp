@@ -55,29 +55,49 @@ float MultiViewMatcher::plane_of(double depth) const {
   return std::log1p(static_cast<float>(focal_baseline_ / depth) / kKnee) / kGrowth;
 }
 
-float MultiViewMatcher::log_depth_of(float plane) const {
-  const float growth = kGrowth * std::clamp<float>(plane, kFarthestPlane, 2 * kPlanes);
-  return std::log(static_cast<float>(focal_baseline_) / (kKnee * (std::exp(growth) - 1)));
+void MultiViewMatcher::to_log_depths(cv::Mat1f planes) const {
+  const auto growth = [](float plane) {
+    return kGrowth * std::min(std::max(plane, kFarthestPlane), 2.0F * kPlanes);
+  };
+  map_pixels(planes, growth, planes);
+  cv::exp(planes, planes);
+  const auto depth = [focal_baseline = static_cast<float>(focal_baseline_)](float grown) {
+    return focal_baseline / (kKnee * (grown - 1));
+  };
+  map_pixels(planes, depth, planes);
+  cv::log(planes, planes);
 }
 
 void MultiViewMatcher::measure_parallax() {
   views_ = cv::Mat1f(grid_.winner.size(), 0.0F);
   parallax_ = cv::Mat1f(grid_.winner.size(), 0.0F);
-  const cv::Rect2f picture(1, 1, static_cast<float>(views_.cols - 2),
-                           static_cast<float>(views_.rows - 2));
+  const cv::Mat1f inverse_depths(grid_.winner.size());
+  map_pixels(
+      inverse_depths, [&](float plane) { return inverse_depths_[static_cast<int>(plane)]; },
+      grid_.winner);
+  const auto right = static_cast<float>(views_.cols - 1);
+  const auto bottom = static_cast<float>(views_.rows - 1);
   for (const SweepSource& source : sources_) {
+    const cv::Matx33f h = source.homography;
     const cv::Vec3f epipole = source.epipole;
-    for (int y = 0; y < views_.rows; ++y) {
-      for (int x = 0; x < views_.cols; ++x) {
-        const cv::Vec3f point =
-            source.homography * cv::Vec3f(static_cast<float>(x), static_cast<float>(y), 1) +
-            inverse_depths_[static_cast<int>(grid_.winner(y, x))] * epipole;
-        const float scale = 1 / point[2];
-        const cv::Point2f pixel = cv::Point2f(point[0], point[1]) * scale;
-        if (!(scale > 0) || !picture.contains(pixel)) continue;
-        const cv::Point2f rate = (cv::Point2f(epipole[0], epipole[1]) - pixel * epipole[2]) * scale;
-        views_(y, x) += 1;
-        parallax_(y, x) += rate.dot(rate);
+    for (int y = 0, width = views_.cols; y < views_.rows; ++y) {
+      const cv::Vec3f start = h * cv::Vec3f(0, static_cast<float>(y), 1);
+      const float* const inverse_depth = inverse_depths[y];
+      float* __restrict const views = views_[y];
+      float* __restrict const parallax = parallax_[y];
+      for (int x = 0; x < width; ++x) {
+        const auto along = [&](int axis) {
+          return start[axis] + h(axis, 0) * static_cast<float>(x) +
+                 inverse_depth[x] * epipole[axis];
+        };
+        const float scale = 1 / along(2);
+        const float u = along(0) * scale;
+        const float v = along(1) * scale;
+        const float rate_u = (epipole[0] - u * epipole[2]) * scale;
+        const float rate_v = (epipole[1] - v * epipole[2]) * scale;
+        const bool is_seen = scale > 0 && u >= 1 && u < right && v >= 1 && v < bottom;
+        views[x] += is_seen ? 1 : 0;
+        parallax[x] += is_seen ? rate_u * rate_u + rate_v * rate_v : 0;
       }
     }
   }
@@ -159,8 +179,8 @@ bool MultiViewMatcher::has_matches() const {
 }
 
 LogDepth MultiViewMatcher::matches() const {
-  LogDepth depth{cv::Mat1f(views_.size()), cv::Mat1f(views_.size())};
-  map_pixels(depth.value, [&](float plane) { return log_depth_of(plane); }, grid_.trusted.value);
+  LogDepth depth{grid_.trusted.value.clone(), cv::Mat1f(views_.size())};
+  to_log_depths(depth.value);
   const auto in_log_depth = [](float plane, float sigma) {
     return sigma * kGrowth / (1 - std::exp(-kGrowth * plane));
   };
@@ -198,7 +218,7 @@ const NetworkInput& MultiViewMatcher::gather(std::span<const Vec3> landmarks) {
       const float rise = (at - static_cast<float>(before)) * static_cast<float>(cost[1] - cost[0]);
       price[i] = (static_cast<float>(cost[0]) + rise) / 64 - 1;
     }
-    map_pixels(candidate, [&](float value) { return log_depth_of(value); }, candidate);
+    to_log_depths(candidate);
   }
   int next = NetworkInput::kMethodCues;
   map_pixels(input_.cue(next++), [](float weight) { return rough_log2(weight) / 10 + 2; }, support);

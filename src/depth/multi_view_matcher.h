@@ -48,7 +48,7 @@ class MultiViewMatcher {
 
  private:
   [[nodiscard]] float plane_of(double depth) const;
-  [[nodiscard]] float log_depth_of(float plane) const;
+  void to_log_depths(cv::Mat1f planes) const;
   void measure_parallax();
   void refine_winners();
   cv::Mat1f spread_landmarks(std::span<const Vec3> landmarks);

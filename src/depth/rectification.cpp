@@ -93,10 +93,11 @@ cv::Mat1f Resampler::nearest(const cv::Mat1f& depth) const {
   return result;
 }
 
-cv::Mat3b Resampler::colour(const View& view) const {
+cv::Mat3b Resampler::colour(const View& view, const cv::Mat1b& smooth_grey) const {
   if (!view.colour.empty()) return smooth(view.colour);
   cv::Mat3b result;
-  cv::cvtColor(smooth(view.grey), result, cv::COLOR_GRAY2RGB);
+  cv::cvtColor(smooth_grey.empty() ? smooth(view.grey) : cv::Mat(smooth_grey), result,
+               cv::COLOR_GRAY2RGB);
   return result;
 }
 

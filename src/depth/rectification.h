@@ -23,7 +23,8 @@ class Resampler {
   [[nodiscard]] cv::Mat1f nearest(const cv::Mat1f& depth) const;
 
   /// RGB, also for a grey camera.
-  [[nodiscard]] cv::Mat3b colour(const View& view) const;
+  /// A grey view saves the work if `smooth_grey` is given.
+  [[nodiscard]] cv::Mat3b colour(const View& view, const cv::Mat1b& smooth_grey = {}) const;
 
   /// Not 0 where the ideal camera's pixel lies inside the real picture.
   [[nodiscard]] const cv::Mat1b& seen() const { return seen_; }

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <opencv2/core.hpp>
 
 #include "depth/depth_source.h"
 #include "depth/disparity_estimator.h"
+#include "depth/map_pixels.h"
 #include "depth/rectification.h"
 
 namespace sigmaslam {
@@ -29,33 +31,45 @@ class StereoDepth : public DepthSource {
   DepthImage estimate(const Frame& frame) override {
     const View& left = frame.views.at(pair_.left_index);
     const View& right = frame.views.at(pair_.right_index);
-    const cv::Mat3b colour = pair_.left.colour(left);
-    const Disparity disparity =
-        estimator_.takes_colour()
-            ? estimator_.estimate(colour, pair_.right.colour(right))
-            : estimator_.estimate(pair_.left.smooth(left.grey), pair_.right.smooth(right.grey));
+    const cv::Mat1b grey = pair_.left.smooth(left.grey);
+    const cv::Mat3b colour = pair_.left.colour(left, grey);
+    const Disparity disparity = estimator_.takes_colour()
+                                    ? estimator_.estimate(colour, pair_.right.colour(right))
+                                    : estimator_.estimate(grey, pair_.right.smooth(right.grey));
 
     const cv::Size size = disparity.value.size();
-    DepthImage image{frame.stamp,           pair_.camera,          pair_.body_from_left,
-                     cv::Mat1f(size, 0.0F), cv::Mat1f(size, 0.0F), colour};
+    DepthImage image{frame.stamp,     pair_.camera,    pair_.body_from_left,
+                     cv::Mat1f(size), cv::Mat1f(size), colour};
     const auto focal_baseline = static_cast<float>(pair_.camera.fx * pair_.baseline);
-    for (int y = 0; y < size.height; ++y) {
-      for (int x = 0; x < size.width; ++x) {
-        const float value = disparity.value(y, x);
-        const float sigma = disparity.sigma(y, x);
-        if (sigma > kMostSigma || value <= kLeastSigmasFromInfinity * sigma) continue;
-        const int right_x = std::max(0, x - static_cast<int>(value));
-        if (pair_.left.seen()(y, x) == 0 || pair_.right.seen()(y, right_x) == 0) continue;
-        const float depth = focal_baseline / value;  // equation 12
-        image.depth(y, x) = depth;
-        image.sigma(y, x) = depth / value * sigma;
-      }
-    }
+    const auto depth_of = [=](float value, float sigma, float seen) {
+      const bool is_known =
+          sigma <= kMostSigma && value > kLeastSigmasFromInfinity * sigma && seen > 0;
+      const float depth = focal_baseline / value;  // equation 12
+      return is_known ? depth : 0;
+    };
+    map_pixels(image.depth, depth_of, disparity.value, disparity.sigma, pair_.left.seen());
+    if (!right_sees_all_) forget_unseen_by_right(disparity.value, image.depth);
+    const auto sigma_of = [](float depth, float value, float sigma) {
+      const float spread = depth / value * sigma;
+      return depth > 0 ? spread : 0;
+    };
+    map_pixels(image.sigma, sigma_of, image.depth, disparity.value, disparity.sigma);
     return image;
   }
 
  private:
+  void forget_unseen_by_right(const cv::Mat1f& disparity, cv::Mat1f& depth) const {
+    for (int y = 0; y < depth.rows; ++y) {
+      for (int x = 0; x < depth.cols; ++x) {
+        if (depth(y, x) == 0) continue;
+        const int right_x = std::max(0, x - static_cast<int>(disparity(y, x)));
+        if (pair_.right.seen()(y, right_x) == 0) depth(y, x) = 0;
+      }
+    }
+  }
+
   RectifiedPair pair_;
+  bool right_sees_all_ = !cv::hasNonZero(~pair_.right.seen());
   DisparityEstimator estimator_;
 };
 

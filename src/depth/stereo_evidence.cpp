@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "depth/map_pixels.h"
+#include "depth/row_sampling.h"
 
 namespace sigmaslam {
 namespace {
@@ -37,21 +38,23 @@ void claim(const float* disparity, std::vector<float>& claims) {
 
 /// The right picture where a disparity says, less the left, pixel against pixel: any window would
 /// reach over an edge, and favour the foreground as the matcher does.
-void StereoEvidence::measure_misfit(const cv::Mat1f& disparity, const cv::Mat1b& left_cells,
-                                    float gain, cv::Mat1f misfit) const {
-  const int last = right_.cols - 1;
-  for (int y = 0; y < misfit.rows; ++y) {
-    const std::uint8_t* const right = right_[std::min(2 * y, right_.rows - 1)];
+void StereoEvidence::measure_misfits() {
+  const cv::Size size = input_.size();
+  const cv::Mat1b left_cells = on_grid(left_, size);
+  const auto gain = static_cast<float>((cv::mean(left_)[0] + 1) / (cv::mean(right_)[0] + 1));
+  std::vector<float> right(right_.cols);
+  std::vector<float> columns(size.width);
+  for (int x = 0; x < size.width; ++x)
+    columns[x] = static_cast<float>(std::min(2 * x, right_.cols - 1));
+  for (int y = 0, width = size.width; y < size.height; ++y) {
+    std::copy_n(right_[std::min(2 * y, right_.rows - 1)], right.size(), right.begin());
     const std::uint8_t* const left = left_cells[y];
-    const float* const shift = disparity[y];
-    float* __restrict const out = misfit[y];
-    for (int x = 0, width = misfit.cols; x < width; ++x) {
-      const float at = std::max(static_cast<float>(std::min(2 * x, last)) - shift[x], 0.0F);
-      const auto before = static_cast<int>(at);
-      const float first = right[before];
-      const float second = right[std::min(before + 1, last)];
-      const float grey = first + (at - static_cast<float>(before)) * (second - first);
-      out[x] = gain * grey - static_cast<float>(left[x]);
+    for (int index = 0; index < NetworkInput::kCandidates; ++index) {
+      const float* const shift = input_.candidate(index)[y];
+      float* __restrict const out = input_.cue(NetworkInput::kCostCues + index)[y];
+      for (int x = 0; x < width; ++x) out[x] = columns[x] - shift[x];
+      sample_row(right, {out, out + width});
+      for (int x = 0; x < width; ++x) out[x] = gain * out[x] - static_cast<float>(left[x]);
     }
   }
 }
@@ -63,12 +66,7 @@ void StereoEvidence::price_candidates() {
   constexpr float kUnlikeExposure = 20;  // grey levels; a larger misfit has another cause
   const cv::Size exposure_window(17, 17);
   const cv::Size size = input_.size();
-  const cv::Mat1b left = on_grid(left_, size);
-  const auto gain = static_cast<float>((cv::mean(left_)[0] + 1) / (cv::mean(right_)[0] + 1));
-  for (int index = 0; index < NetworkInput::kCandidates; ++index) {
-    measure_misfit(input_.candidate(index), left, gain,
-                   input_.cue(NetworkInput::kCostCues + index));
-  }
+  measure_misfits();
   const cv::Mat1f capped(size);
   const auto cap = [&](float misfit) {
     return std::min(std::max(misfit, -kUnlikeExposure), kUnlikeExposure);

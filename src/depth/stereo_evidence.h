@@ -18,8 +18,7 @@ class StereoEvidence {
   const NetworkInput& gather();
 
  private:
-  void measure_misfit(const cv::Mat1f& disparity, const cv::Mat1b& left_cells, float gain,
-                      cv::Mat1f misfit) const;
+  void measure_misfits();
   void price_candidates();
 
   StereoMatcher fine_, coarse_;

@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "depth/disparity.h"
+#include "depth/row_sampling.h"
 
 namespace sigmaslam {
 namespace {
@@ -28,19 +29,18 @@ float weight_of(float slope) {
 /// The right picture, moved onto the left, minus the left and minus their local offset.
 void SubPixelFitter::measure_error(const cv::Mat1f& disparity) {
   error_.create(left_.size());
-  const int last = left_.cols - 1;
+  const int width = left_.cols;
+  const auto last = static_cast<float>(width - 1);
   for (int y = 0; y < left_.rows; ++y) {
     const float* const left = left_[y];
-    const float* const right = right_[y];
     const float* const shift = disparity[y];
-    float* const error = error_[y];
-    for (int x = 0; x <= last; ++x) {
+    float* __restrict const error = error_[y];
+    for (int x = 0; x < width; ++x) error[x] = static_cast<float>(x) - shift[x];
+    sample_row({right_[y], right_[y] + width}, {error, error + width});
+    for (int x = 0; x < width; ++x) {
       const float at = static_cast<float>(x) - shift[x];  // negative where unknown
-      const int before = at >= 0 ? static_cast<int>(at) : last;
-      const float fraction = at - static_cast<float>(before);
-      error[x] = before < last
-                     ? right[before] + fraction * (right[before + 1] - right[before]) - left[x]
-                     : 0;
+      const float difference = error[x] - left[x];
+      error[x] = at >= 0 && at < last ? difference : 0;
     }
   }
   cv::blur(error_, offset_, {kOffsetWindow, kOffsetWindow});
