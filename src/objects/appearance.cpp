@@ -17,7 +17,7 @@ constexpr float kMaxResiduals = 500;
 constexpr double kPriorMatch = 1;
 constexpr double kPriorMismatch = 2.5;
 constexpr double kPriorVariance = 0.4;
-constexpr double kLeastVariance = 0.05;
+constexpr double kLeastStrangenessVariance = 0.05;
 constexpr double kPriorPairs = 5;
 constexpr double kMaxPairs = 1000;
 constexpr double kMaxLogRatio = 3;  // a new side or a new light can change any look
@@ -97,7 +97,7 @@ std::optional<double> Appearance::strangeness(const LookVector& look, const std:
 double Appearance::log_ratio(std::optional<double> strangeness) const {
   if (!strangeness) return 0;
   const double variance =
-      std::max(0.5 * (matches_.variance + mismatches_.variance), kLeastVariance);
+      std::max(0.5 * (matches_.variance + mismatches_.variance), kLeastStrangenessVariance);
   const double slope = std::max(0.0, mismatches_.mean - matches_.mean) / variance;
   const double between = 0.5 * (mismatches_.mean + matches_.mean);
   return kMaxLogRatio * std::tanh(slope * (between - *strangeness) / kMaxLogRatio);

@@ -13,7 +13,7 @@ namespace {
 // Far above real use, and low enough that no sum or product of them overflows.
 constexpr double kMaxLength = 1e9;  // m
 constexpr double kLeastVariance = 1e-18;
-constexpr int kMaxCount = 1 << 28;
+constexpr int kMaxStoredCount = 1 << 28;
 constexpr ObjectId kMaxId = ObjectId{1} << 52;
 constexpr std::size_t kMaxPlanes = 16;
 constexpr double kUnitTolerance = 1e-3;
@@ -58,7 +58,7 @@ class Decoder {
         .provenance = provenance(from),
         .pose_covariance = covariance_of(*from.pose_covariance(), -kUnitTolerance)};
     require_sound(is_within(from.existence_log_odds(), -Existence::kLimit, Existence::kLimit) &&
-                      is_within(from.observations(), 1, kMaxCount) &&
+                      is_within(from.observations(), 1, kMaxStoredCount) &&
                       is_within(from.views()->size(), 1, Shape::kMaxGlimpses),
                   "an object");
     if (from.thumbnail() != nullptr) landmark.thumbnail = thumbnail(*from.thumbnail());
@@ -95,7 +95,7 @@ class Decoder {
     for (const stored::ObjectClass* entry : *from.classes()) {
       read(entry->name()->size() + sizeof(flatbuffers::uoffset_t));
       require_sound(
-          is_utf8(entry->name()->string_view()) && is_within(entry->votes(), 0, kMaxCount),
+          is_utf8(entry->name()->string_view()) && is_within(entry->votes(), 0, kMaxStoredCount),
           "an object's class");
       votes[entry->name()->str()] = entry->votes();
     }
@@ -106,12 +106,12 @@ class Decoder {
   }
 
   static ObjectProvenance provenance(const stored::Object& from) {
-    require_sound(is_within(from.moves(), 0, kMaxCount) &&
+    require_sound(is_within(from.moves(), 0, kMaxStoredCount) &&
                       is_within(from.evidence()->size(), 1, ObjectProvenance::kMaxRuns),
                   "an object's evidence");
     ObjectProvenance provenance{{from.origin_run(), from.origin_id()}, from.moves()};
     for (const stored::ObjectEvidence* piece : *from.evidence()) {
-      require_sound(is_within(piece->observations(), 0, kMaxCount), "an object's evidence");
+      require_sound(is_within(piece->observations(), 0, kMaxStoredCount), "an object's evidence");
       provenance.add({piece->run(), piece->observations(),
                       covariance_of(*piece->covariance(), kLeastVariance)});
     }
@@ -162,7 +162,7 @@ class Decoder {
     std::vector<LookMixture::Component> components;
     for (const stored::ObjectLook* look : *from.looks()) {
       const std::size_t length = from.looks()->Get(0)->mean()->size();
-      require_sound(is_within(look->count(), kLeastVariance, kMaxCount), "an object's look");
+      require_sound(is_within(look->count(), kLeastVariance, kMaxStoredCount), "an object's look");
       components.push_back({look->count(), values(*look->mean(), length, -1 - kUnitTolerance),
                             values(*look->variance(), length, kLeastVariance)});
     }

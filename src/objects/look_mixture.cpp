@@ -6,12 +6,12 @@
 namespace sigmaslam {
 namespace {
 
-constexpr float kMemory = 0.99F;  // for each look
+constexpr float kLookMemory = 0.99F;  // for each look
 constexpr float kLeastCount = 0.05F;
-constexpr float kFoundingDistance = 3;  // squared, for each dimension
-constexpr float kLeastVariance = 0.5F;  // of the usual; a camera at rest shows none
+constexpr float kFoundingDistance = 3;      // squared, for each dimension
+constexpr float kLeastLookVariance = 0.5F;  // of the usual; a camera at rest shows none
 constexpr float kLeastShare = 1e-3F;
-constexpr float kLeastExponent = -30;  // keeps floats clear of slow denormals
+constexpr float kLeastLookExponent = -30;  // keeps floats clear of slow denormals
 
 }  // namespace
 
@@ -47,7 +47,7 @@ LookMixture::PerComponent LookMixture::log_terms(const PerComponent& distances) 
 LookMixture::LogDensity LookMixture::log_density(const LookVector& look) const {
   const PerComponent terms = log_terms(distances(look));
   const float best = terms.maxCoeff();
-  return {best + std::log((terms - best).max(kLeastExponent).exp().sum()), best};
+  return {best + std::log((terms - best).max(kLeastLookExponent).exp().sum()), best};
 }
 
 const LookMixture::Component& LookMixture::nearest(const LookVector& look) const {
@@ -64,7 +64,7 @@ void LookMixture::add(const LookVector& look, float weight, const Eigen::ArrayXf
     return;
   }
   for (Component& component : components_) {
-    component.count = std::max(kMemory * component.count, kLeastCount);
+    component.count = std::max(kLookMemory * component.count, kLeastCount);
   }
   const PerComponent apart = distances(look);
   if (std::ssize(components_) < max_components &&
@@ -75,7 +75,7 @@ void LookMixture::add(const LookVector& look, float weight, const Eigen::ArrayXf
   }
 
   const PerComponent terms = log_terms(apart);
-  PerComponent shares = (terms - terms.maxCoeff()).max(kLeastExponent).exp();
+  PerComponent shares = (terms - terms.maxCoeff()).max(kLeastLookExponent).exp();
   shares *= weight / shares.sum();
   for (int i = 0; i < std::ssize(components_); ++i) {
     if (shares[i] < kLeastShare) continue;
@@ -83,7 +83,7 @@ void LookMixture::add(const LookVector& look, float weight, const Eigen::ArrayXf
     count += shares[i];
     const float gain = shares[i] / count;
     variance = ((1 - gain) * (variance + gain * (look.values - mean).square()))
-                   .max(kLeastVariance * usual);
+                   .max(kLeastLookVariance * usual);
     mean += gain * (look.values - mean);
     refresh(i);
   }

@@ -1,16 +1,15 @@
 #include "objects/merging.h"
 
-#include <Eigen/LU>
 #include <algorithm>
 #include <tuple>
 
+#include "objects/mahalanobis.h"
 #include "objects/point_index.h"
 
 namespace sigmaslam {
 namespace {
 
 constexpr double kAlignmentSigma = 0.05;  // m, between two maps at one object
-constexpr double kGate = 16.3;            // 99.9% of chi-squared with 3 degrees of freedom
 constexpr double kReach = 0.5;            // m, besides the size
 constexpr double kMinAgreement = 0.5;
 // Under another label, it takes the same box: a cup agrees with all views of its table.
@@ -35,14 +34,14 @@ std::optional<double> distance_if_one(const ObjectLandmark& a, const ObjectLandm
   const Vec3 gap = fit_a.box.centre - fit_b.box.centre;
   const Mat3 covariance = fit_a.centre_covariance + fit_b.centre_covariance +
                           kAlignmentSigma * kAlignmentSigma * Mat3::Identity();
-  const double distance = gap.dot(covariance.inverse() * gap);
-  if (distance > kGate) return std::nullopt;
+  const double distance = mahalanobis(gap, covariance);
+  if (distance > kInlierGate) return std::nullopt;
   const auto [less, more] = std::minmax({a.shape.agreement(fit_b.probes, kAlignmentSigma),
                                          b.shape.agreement(fit_a.probes, kAlignmentSigma)});
   if (a.classes.likeliest() == b.classes.likeliest()) {
     return more >= kMinAgreement ? std::optional(distance) : std::nullopt;
   }
-  return less >= kMinAgreementAcrossClasses ? std::optional(kGate + distance) : std::nullopt;
+  return less >= kMinAgreementAcrossClasses ? std::optional(kInlierGate + distance) : std::nullopt;
 }
 
 Partners partners_by_origin(const StoredObjects& first, const StoredObjects& second) {

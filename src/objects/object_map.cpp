@@ -1,5 +1,6 @@
 #include "objects/object_map.h"
 
+#include "objects/fragments.h"
 #include "objects/mapper.h"
 #include "objects/measurement.h"
 #include "objects/merging.h"
@@ -70,6 +71,8 @@ std::optional<MapPart> ObjectMap::save(RunId run) const {
 }
 
 void ObjectMap::settle() { mapper_->load(mapper_->store(), run_); }
+
+void ObjectMap::weed() { mapper_->load(without_fragments(mapper_->store()), run_); }
 
 std::vector<MapObject> ObjectMap::confirmed() const {
   std::vector<MapObject> objects = mapper_->objects();

@@ -52,6 +52,10 @@ class ObjectMap {
   /// Drops the tentative objects and makes the rest just what save() and adopt() would.
   void settle();
 
+  /// The same, and see without_fragments(). It is for when all is known: at the end of a run or a
+  /// merge.
+  void weed();
+
   [[nodiscard]] std::vector<MapObject> confirmed() const;
 
   /// "detections" that are malformed, "detections_without_depth", and "object_frames" out of order.

@@ -98,6 +98,15 @@ Mat3 best_axes(std::span<const Vec3> points, std::span<const Vec3> normals) {
 
 }  // namespace
 
+bool OrientedBox::meets_ray(const Vec3& origin, const Vec3& direction, double margin) const {
+  const Eigen::Array3d start = axes.transpose() * (origin - centre);
+  const Eigen::Array3d step = axes.transpose() * direction;
+  const Eigen::Array3d half = 0.5 * size.array() + margin;
+  const Eigen::Array3d one = (-half - start) / step;
+  const Eigen::Array3d other = (half - start) / step;
+  return std::max(0.0, one.min(other).maxCoeff()) <= one.max(other).minCoeff();
+}
+
 OrientedBox fit_box(std::span<const Vec3> points, std::span<const Vec3> normals) {
   OrientedBox box{.axes = best_axes(points, normals)};
   std::vector<double> along(points.size());

@@ -14,6 +14,8 @@ struct OrientedBox {
   [[nodiscard]] bool contains(const Vec3& point, double margin) const {
     return ((axes.transpose() * (point - centre)).cwiseAbs() - 0.5 * size).maxCoeff() <= margin;
   }
+
+  [[nodiscard]] bool meets_ray(const Vec3& origin, const Vec3& direction, double margin) const;
 };
 
 /// The box that hugs the points best, of those that have one of `normals` or z for an axis.

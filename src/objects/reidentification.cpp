@@ -8,7 +8,7 @@ namespace {
 
 constexpr double kGoneBelow = 0.1;  // of existence
 constexpr double kMaxLogSizeRatio = 0.35;
-constexpr double kDriftSigmas = 5;  // nearer than this, it may be the poses that have moved
+constexpr double kMoveSigmas = 5;  // nearer than this, it may be the poses that have moved
 // From a new place an object is seen from a new side, which its mixture's variances know nothing
 // of. So looks are compared by their squared distance.
 constexpr float kMaxLookDistance = 0.35F;
@@ -28,7 +28,7 @@ bool may_be_one(const Track& gone, const Track& found) {
   const double size_ratio =
       young.shape.recent_fit().box.size.norm() / old.shape.recent_fit().box.size.norm();
   return std::abs(std::log(size_ratio)) < kMaxLogSizeRatio &&
-         (found.place() - gone.place()).norm() > kDriftSigmas * found.drift_since(gone) &&
+         (found.place() - gone.place()).norm() > kMoveSigmas * found.drift_since(gone) &&
          young.looks.distance(old.looks) < kMaxLookDistance;
 }
 

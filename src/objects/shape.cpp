@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t kProbes = 32;
 constexpr int kMaxFitInterval = 16;  // glimpses
 constexpr double kSideMargin = 0.1;  // of a surface's radius
-constexpr double kMinAgreement = 0.65;
+constexpr double kMinViewShare = 0.65;
 constexpr double kSameGlimpse = 0.005;  // m
 
 constexpr double kSeenFaceSigma = 0.04;  // of the box's longest side
@@ -51,7 +51,7 @@ bool is_agreed(const Vec3& point, std::span<const Placed> views, double margin) 
       inside += view.weight;
     }
   }
-  return inside >= kMinAgreement * (inside + outside);
+  return inside >= kMinViewShare * (inside + outside);
 }
 
 /// A face is known if some view had it in the picture, and not from straight behind.
@@ -101,6 +101,12 @@ Surface Glimpse::in_world() const {
   Surface placed = surface;
   placed.move(anchor.world_from_keyframe);
   return placed;
+}
+
+double Shape::Fit::share_inside(const OrientedBox& other, double margin) const {
+  const auto inside = std::ranges::count_if(
+      probes, [&](const Vec3& probe) { return other.contains(probe, margin); });
+  return static_cast<double>(inside) / static_cast<double>(probes.size());
 }
 
 Shape::Shape(std::vector<Glimpse> glimpses)

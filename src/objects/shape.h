@@ -38,6 +38,9 @@ class Shape {
     OrientedBox box;
     Mat3 centre_covariance = Mat3::Zero();  // from not knowing where each face is
     std::vector<Vec3> probes;               // a few points that stand for the surface
+
+    /// The share of the surface that lies within `margin` of another box.
+    [[nodiscard]] double share_inside(const OrientedBox& other, double margin) const;
   };
 
   Shape() = default;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "objects/mahalanobis.h"
 #include "objects/sight.h"
 
 namespace sigmaslam {
@@ -29,7 +30,6 @@ constexpr Leeway kOnlyTheWhole{0.08, 0.3};
 constexpr double kWrongDepthSigma = 0.4;  // of the range
 constexpr double kLeastSizeRatio = 0.1;
 
-constexpr double kInlierGate = 16.3;  // 99.9% of chi-squared with 3 degrees of freedom
 constexpr int kFixesToMove = 4;
 constexpr int kDisplacementsToMove = 3;
 constexpr double kVacatedShare = 0.6;
@@ -43,45 +43,11 @@ constexpr double kRevokeBelow = 0.5;
 constexpr Stamp kStillTime = 250 * kMillisecond;
 constexpr Stamp kStillTimeAfterMove = 2 * kSecond;
 
-constexpr std::size_t kMaxCompanions = 8;
-constexpr double kSecondBoxDistance = 0.1;  // m, between two detections of one object in one frame
-constexpr double kSamePartShare = 0.6;
-constexpr double kApartShare = 0.7;
-constexpr double kSameWholeShare = 0.7;
-constexpr double kOverlapMargin = 0.03;  // m
-
 double squared(double value) { return value * value; }
-
-double mahalanobis(const Vec3& residual, const Mat3& covariance) {
-  return residual.dot(covariance.inverse() * residual);
-}
 
 double density(const Vec3& residual, const Mat3& covariance) {
   return std::exp(-0.5 * mahalanobis(residual, covariance)) /
          std::sqrt((2 * std::numbers::pi * covariance).determinant());
-}
-
-/// The share of one shape's surface that lies in the other's box.
-double share_inside(const Shape& part, const Shape& whole) {
-  const std::vector<Vec3>& probes = part.recent_fit().probes;
-  const auto inside = std::ranges::count_if(probes, [&](const Vec3& probe) {
-    return whole.recent_fit().box.contains(probe, kOverlapMargin);
-  });
-  return static_cast<double>(inside) / static_cast<double>(probes.size());
-}
-
-/// By the means of their glimpses' middles and radii.
-bool are_usually_apart(const Shape& a, const Shape& b) {
-  Vec3 gap = Vec3::Zero();
-  double reach = 0;
-  for (const auto& [shape, sign] : {std::pair{&a, 1}, {&b, -1}}) {
-    const double share = 1 / static_cast<double>(shape->glimpses().size());
-    for (const Glimpse& glimpse : shape->glimpses()) {
-      gap += sign * share * glimpse.middle();
-      reach += share * glimpse.surface.radius;
-    }
-  }
-  return gap.norm() > kApartShare * reach;
 }
 
 /// How the middle of a surface of that radius is spread about the box's centre.
@@ -91,7 +57,8 @@ Mat3 spread_of(const OrientedBox& box, double radius, const Leeway& leeway) {
 }
 
 Fix recalled_fix(const OrientedBox& box) {
-  const double radius = std::max(0.5 * box.size.norm(), kOverlapMargin);
+  constexpr double kLeastRadius = 0.03;  // m
+  const double radius = std::max(0.5 * box.size.norm(), kLeastRadius);
   return {kLongAgo, box.centre, box.centre, squared(kCutSigma * radius) * Mat3::Identity()};
 }
 
@@ -273,57 +240,6 @@ void Track::review(int min_observations) {
                         landmark_.last_stamp - still_since_ >= needed;
   confirmed_ = confirmed_ ? existence > kRevokeBelow : existence > kConfirmAbove && is_still;
   ever_confirmed_ = ever_confirmed_ || confirmed_;
-}
-
-void Track::seen_with(ObjectId other) {
-  if (std::ranges::find(companions_, other) != companions_.end()) return;
-  if (companions_.size() == kMaxCompanions) companions_.erase(companions_.begin());
-  companions_.push_back(other);
-}
-
-bool Track::is_duplicate_of(const Track& other, const SensorModel& sensor) const {
-  const bool same_class = landmark_.classes.likeliest() == other.landmark_.classes.likeliest();
-  const bool seen_together = std::ranges::count(companions_, other.landmark_.id) > 0;
-  if (!landmark_.shape.empty()) {
-    // One view that took in both can stretch a box over its neighbour.
-    if (seen_together && are_usually_apart(landmark_.shape, other.landmark_.shape)) return false;
-    const auto [less, more] = std::minmax({share_inside(landmark_.shape, other.landmark_.shape),
-                                           share_inside(other.landmark_.shape, landmark_.shape)});
-    return same_class ? more >= kSamePartShare : less >= kSameWholeShare;
-  }
-  if (!same_class) return false;
-  const Vec3 gap =
-      PositionFilter::given_bias(filter_.position() - other.filter_.position(), sensor.view.bias);
-  if (seen_together && gap.norm() > kSecondBoxDistance) return false;
-  const Mat3 covariance = sensor.noise.scale * (filter_.covariance() + other.filter_.covariance());
-  return mahalanobis(gap, covariance) < kInlierGate;
-}
-
-void Track::absorb(const Track& other) {
-  // The two filters may share errors, so the better one is kept rather than the two fused.
-  if (!other.is_recalled_ && (is_recalled_ || other.filter_.fixes() > filter_.fixes())) {
-    filter_ = other.filter_;
-    is_recalled_ = false;
-  }
-  if (other.landmark_.last_stamp > landmark_.last_stamp) {
-    prior_ = other.prior_;
-    last_pose_covariance_ = other.last_pose_covariance_;
-  }
-  landmark_.absorb(other.landmark_);
-  still_since_ = std::min(still_since_, other.still_since_);
-  still_observations_ += other.still_observations_;
-  confirmed_ = confirmed_ || other.confirmed_;
-  ever_confirmed_ = ever_confirmed_ || other.ever_confirmed_;
-}
-
-void Track::succeed(const Track& gone) {
-  const ObjectLandmark& past = gone.landmark_;
-  landmark_.id = past.id;
-  landmark_.provenance.origin = past.provenance.origin;
-  landmark_.provenance.moves = past.provenance.moves + 1;
-  landmark_.observations += past.observations;
-  landmark_.classes.add(past.classes.votes());
-  landmark_.looks.absorb(past.looks);
 }
 
 std::optional<Track> Track::take_former() {

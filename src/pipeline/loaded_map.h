@@ -15,8 +15,8 @@ class LoadedMap {
   /// Fuses in those of another map, which hang on this one's keyframes and count as later.
   void adopt(const DenseParts& parts);
 
-  /// Call it after the last adopt(). See without_fragments().
-  void join_fragments();
+  /// Call it after the last adopt(). See ObjectMap::weed().
+  void weed_objects() { objects_.weed(poses_); }
 
   /// The mesh, grid, octree and objects, as far as the map has them, none finer than `resolution`.
   RunResult views(double resolution = 0);
@@ -24,17 +24,15 @@ class LoadedMap {
   [[nodiscard]] DenseParts save();
 
   [[nodiscard]] MapStage& submaps() { return submaps_; }
-  [[nodiscard]] ObjectStage& objects() { return *objects_; }
+  [[nodiscard]] ObjectStage& objects() { return objects_; }
 
  private:
   KeyframePoses poses_;
   Vec3 up_;
-  Rig rig_;
-  ObjectOptions object_options_;
   bool has_objects_ = false;
   StageClock clock_;
   MapStage submaps_;
-  std::optional<ObjectStage> objects_;  // never empty
+  ObjectStage objects_;
 };
 
 }  // namespace sigmaslam

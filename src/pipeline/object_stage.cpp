@@ -19,11 +19,13 @@ Stamp interval_of(const ObjectOptions& options) {
 
 }  // namespace
 
-ObjectStage::ObjectStage(const Rig& rig, const ObjectOptions& options, StageClock& clock)
+ObjectStage::ObjectStage(const Rig& rig, const ObjectOptions& options, StageClock& clock,
+                         const std::string& device)
     : clock_(clock), objects_(rig, options) {
   if (options.detector.empty()) return;
-  detector_ = std::make_unique<Detector>(DetectorRequest{
-      options.detector, options.detector_classes, options.detector_input, options.detector_score});
+  detector_ = std::make_unique<Detector>(DetectorRequest{options.detector, options.detector_classes,
+                                                         options.detector_input,
+                                                         options.detector_score, device});
   detector_interval_ = interval_of(options);
 }
 
@@ -68,6 +70,12 @@ void ObjectStage::adopt(const MapPart& objects, const KeyframePoses& poses, RunI
 std::optional<MapPart> ObjectStage::save(RunId run) const {
   const std::scoped_lock lock(mutex_);
   return objects_.save(run);
+}
+
+void ObjectStage::weed(const KeyframePoses& final_poses) {
+  const std::scoped_lock lock(mutex_);
+  objects_.move_anchors(final_poses);
+  objects_.weed();
 }
 
 void ObjectStage::finish(const KeyframePoses& final_poses, RunResult& result) {

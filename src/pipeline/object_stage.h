@@ -16,7 +16,8 @@ class Detector;
 class ObjectStage {
  public:
   /// Throws InputError for a detector that cannot be used.
-  ObjectStage(const Rig& rig, const ObjectOptions& options, StageClock& clock);
+  ObjectStage(const Rig& rig, const ObjectOptions& options, StageClock& clock,
+              const std::string& device = "cpu");
   ~ObjectStage();
 
   /// Whether the frame could serve it. One thread calls this for each frame in turn, also while
@@ -29,6 +30,7 @@ class ObjectStage {
   void adopt(const MapPart& objects, const KeyframePoses& poses, RunId run);
   [[nodiscard]] std::optional<MapPart> save(RunId run) const;
 
+  void weed(const KeyframePoses& final_poses);
   void finish(const KeyframePoses& final_poses, RunResult& result);
 
   /// These two may be called from any thread at any time.

@@ -87,7 +87,7 @@ MergeOutcome merge_map_files(std::span<const fs::path> files, const fs::path& ou
     outcome.notes.push_back(fmt::format("{}: {}", files[i].string(), note));
   }
   if (std::ranges::count(joined.sources, Fate::kJoined, &JoinedMaps::Source::fate) > 1) {
-    loaded.join_fragments();
+    loaded.weed_objects();
   }
   outcome.views = loaded.views();
   outcome.views.trajectory = joint_trajectory(map, outcome.views.warnings);

@@ -265,10 +265,7 @@ def test_five_robots_make_one_map_with_each_object_once(sigmaslam, robot, depth_
 
     merged, alone = score(tmp_path), [score(folder) for folder in robots]
     print(merged, *alone, sep="\n")
-    assert merged["recall"] == 1
-    # A robot that maps the table's top as a chair brings that along, but the merge adds none.
-    surplus = [one["objects"] - one["matched"] for one in (merged, *alone)]
-    assert surplus[0] <= sum(surplus[1:])
+    assert merged["recall"] == merged["precision"] == 1
     assert merged["position_rmse_m"] < min(one["position_rmse_m"] for one in alone)
 
 

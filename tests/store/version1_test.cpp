@@ -2,8 +2,8 @@
 // the map of the first. Never make it anew: it stands for the maps that users have. The values here
 // are those that its runs reported.
 
+#include "objects/fragments.h"
 #include "objects/stored_objects.h"
-#include "pipeline/fragments.h"
 #include "pipeline/loaded_map.h"
 #include "places/places.h"
 #include "store/map_file.h"
@@ -129,8 +129,8 @@ TEST(Fragments, JoinOnlyAnObjectOfTheirClassThatWasSeenFarMore) {
     copy.landmark.classes = {};
     copy.landmark.classes.add(ClassBelief::Votes{{label, 1.0}});
     stored.objects.push_back(copy);
-    const MapPart joined = without_fragments(encode_objects(stored), map.graph.poses);
-    return decode_objects(joined, map.graph.poses).objects.size() + 1 - stored.objects.size();
+    stored = decode_objects(encode_objects(stored), map.graph.poses);
+    return without_fragments(stored).objects.size() + 1 - stored.objects.size();
   };
   EXPECT_EQ(left_after_copying(2, "dining table"), 0);
   EXPECT_EQ(left_after_copying(5, "dining table"), 1);
