@@ -14,6 +14,7 @@ struct DetectorRequest {
   std::filesystem::path classes;  // if empty, the model's own names, or else COCO's
   std::string input = "auto";     // as objects.detector_input
   double min_score = 0;           // 0 chooses by the family
+  std::string device = "cpu";
 };
 
 /// An ONNX detector of the DETR or YOLO families; docs/detections.md lists the layouts.

@@ -1,5 +1,8 @@
 #include "pipeline/dense_mapper.h"
 
+#include <malloc.h>
+
+#include "inference/model.h"
 #include "pipeline/depth_stage.h"
 #include "pipeline/map_stage.h"
 #include "pipeline/object_stage.h"
@@ -7,9 +10,11 @@
 namespace sigmaslam {
 
 DenseMapper::DenseMapper(const Rig& rig, const SlamOptions& options, StageClock& clock)
-    : depth_(std::make_unique<DepthStage>(rig, options.depth, clock)),
-      objects_(std::make_unique<ObjectStage>(rig, options.objects, clock)),
-      wants_depth_(options.dense.enabled),
+    : make_depth_([rig, depth = options.depth, &clock] {
+        return std::make_unique<DepthStage>(rig, depth, clock);
+      }),
+      objects_(std::make_unique<ObjectStage>(rig, options.objects, clock, options.depth.device)),
+      has_work_(options.dense.enabled),
       live_(options.live),
       map_throttle_(options.dense.rate),
       object_throttle_(options.dense.object_rate),
@@ -17,6 +22,9 @@ DenseMapper::DenseMapper(const Rig& rig, const SlamOptions& options, StageClock&
       depth_job_(live_),
       sweep_job_(live_),
       map_job_(live_) {
+  require_device(options.depth.device);
+  // A live run must not stop to load the networks when its first detections come.
+  if (options.dense.enabled || live_) depth_ = make_depth_();
   if (options.dense.enabled) map_ = std::make_unique<MapStage>(options.map, clock);
 }
 
@@ -25,8 +33,9 @@ DenseMapper::~DenseMapper() = default;
 void DenseMapper::offer(const Frame& frame, const Estimate& estimate, PoseSource& poses) {
   const KeyframeRecord* keyframe = poses.new_keyframe();
   const bool is_of_use = objects_->wants(frame, keyframe != nullptr);
-  wants_depth_ |= is_of_use;
-  if (!wants_depth_) return;
+  has_work_ |= is_of_use;
+  if (!has_work_) return;
+  if (!depth_) depth_ = make_depth_();
   if (live_) advance(poses);
   if (keyframe) next_->keyframes.push_back(*keyframe);
   next_->follows_loss |= estimate.status == TrackingStatus::kLost;
@@ -93,8 +102,15 @@ void DenseMapper::flush(PoseSource& poses) {
   }
 }
 
+void DenseMapper::close(PoseSource& poses) {
+  flush(poses);
+  depth_.reset();
+  malloc_trim(0);  // meshing's large blocks would not fit the holes
+}
+
 void DenseMapper::finish(const KeyframePoses& final_poses, RunResult& result) {
   result.depth_images = depth_images_;
+  objects_->weed(final_poses);
   objects_->finish(final_poses, result);
   if (map_) map_->finish(final_poses, result);
 }

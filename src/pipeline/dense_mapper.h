@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -27,10 +28,13 @@ class DenseMapper {
   /// Waits until every frame that was taken up is in the maps.
   void flush(PoseSource& poses);
 
+  /// As flush(), and frees the networks and their buffers. No frame may be offered after it.
+  void close(PoseSource& poses);
+
   /// Waits until the maps can be read. Unlike flush(), it changes no later result.
   void settle() { map_job_.wait(); }
 
-  /// After flush(). Fills in the mesh, the grid and the objects. Needs the result's up direction.
+  /// After close(). Fills in the mesh, the grid and the objects. Needs the result's up direction.
   void finish(const KeyframePoses& final_poses, RunResult& result);
 
   /// The frames that were due for the maps while a live run had no time for them.
@@ -62,10 +66,11 @@ class DenseMapper {
   void advance(PoseSource& poses, std::shared_ptr<DenseTask> arriving = nullptr);
   void wait_for_all();
 
-  std::unique_ptr<DepthStage> depth_;
+  std::function<std::unique_ptr<DepthStage>()> make_depth_;
+  std::unique_ptr<DepthStage> depth_;  // null until it is needed
   std::unique_ptr<MapStage> map_;
   std::unique_ptr<ObjectStage> objects_;
-  bool wants_depth_;
+  bool has_work_;
   bool live_;
   std::size_t shed_frames_ = 0;
   Throttle map_throttle_;

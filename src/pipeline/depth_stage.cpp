@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "depth/depth_fusion.h"
-#include "inference/model.h"
 
 namespace sigmaslam {
 
 DepthStage::DepthStage(const Rig& rig, const DepthOptions& options, StageClock& clock)
     : clock_(clock), mask_(rig) {
-  require_device(options.device);
   const bool fuses = options.source == "fused";
   if (options.source == "stereo" || (fuses && DepthEstimator::supports(rig))) {
     one_frame_.emplace(rig, options);

@@ -103,7 +103,7 @@ void Slam::enter_map() {
 }
 
 RunResult Slam::finish() {
-  dense().flush(*poses_);
+  dense().close(*poses_);
   poses_->finish(result_);
   if (!is_in_world() && has_tracked_ && poses_->placement().of_any) enter_map();
   if (start_.map) result_.up = start_.map->up;

@@ -17,19 +17,20 @@ Eigen::Vector3i index_of(const stored::ChunkIndex& index) {
   return {index.x(), index.y(), index.z()};
 }
 
-/// Appends a vector of what `field` gives for each of `count` cells.
-template <class Value, class Field>
-auto add_plane(flatbuffers::FlatBufferBuilder& builder, const Volume& volume, std::size_t count,
-               Field field) {
-  Value* next = nullptr;
-  const auto plane = builder.CreateUninitializedVector(count, &next);
-  volume.for_each_block([&](const Index3&, const Block& block) {
-    for (const Cell& cell : block.all()) {
-      *next++ = flatbuffers::EndianScalar(static_cast<Value>(std::invoke(field, cell)));
-    }
-  });
-  return plane;
-}
+/// A vector in a builder, to be filled in once the builder has stopped growing.
+template <class Value>
+struct Plane {
+  Plane(flatbuffers::FlatBufferBuilder& builder, std::size_t count) {
+    Value* unused = nullptr;
+    offset = builder.CreateUninitializedVector(count, &unused);
+  }
+
+  Value* data(flatbuffers::FlatBufferBuilder& builder) const {
+    return flatbuffers::GetMutableTemporaryPointer(builder, offset)->data();
+  }
+
+  flatbuffers::Offset<flatbuffers::Vector<Value>> offset;
+};
 
 void check_counts(const stored::SubmapBody& cells) {
   require_sound(cells.levels()->size() == std::size_t{cells.chunks()->size()} * kChunkBlocks,
@@ -114,19 +115,32 @@ std::string encode_cells(const Volume& volume) {
     }
   }
   flatbuffers::FlatBufferBuilder builder(count * sizeof(Cell) + 2 * levels.size() + 1024);
-  const auto bytes = [&](auto field) {
-    return add_plane<std::uint8_t>(builder, volume, count, field);
-  };
   const auto chunks = builder.CreateVectorOfStructs(indices);
   const auto stored_levels = builder.CreateVector(levels);
-  const auto log_odds = add_plane<std::int16_t>(builder, volume, count, &Cell::log_odds);
-  const auto weights = add_plane<std::uint16_t>(builder, volume, count, &Cell::weight);
-  const auto hits = bytes(&Cell::hits);
-  const auto green = bytes([](const Cell& cell) { return cell.colour[1]; });
-  const auto red = bytes([](const Cell& cell) { return cell.colour[0] - cell.colour[1]; });
-  const auto blue = bytes([](const Cell& cell) { return cell.colour[2] - cell.colour[1]; });
-  return finished(builder, stored::CreateSubmapBody(builder, chunks, stored_levels, log_odds,
-                                                    weights, hits, green, red, blue));
+  const Plane<std::int16_t> log_odds(builder, count);
+  const Plane<std::uint16_t> weights(builder, count);
+  const Plane<std::uint8_t> hits(builder, count);
+  const Plane<std::uint8_t> green(builder, count);
+  const Plane<std::uint8_t> red(builder, count);
+  const Plane<std::uint8_t> blue(builder, count);
+  std::size_t next = 0;
+  volume.for_each_block([&](const Index3&, const Block& block) {
+    const auto fill = [&]<class Value>(const Plane<Value>& plane, auto field) {
+      std::ranges::transform(block.all(), plane.data(builder) + next, [&](const Cell& cell) {
+        return flatbuffers::EndianScalar(static_cast<Value>(std::invoke(field, cell)));
+      });
+    };
+    fill(log_odds, &Cell::log_odds);
+    fill(weights, &Cell::weight);
+    fill(hits, &Cell::hits);
+    fill(green, [](const Cell& cell) { return cell.colour[1]; });
+    fill(red, [](const Cell& cell) { return cell.colour[0] - cell.colour[1]; });
+    fill(blue, [](const Cell& cell) { return cell.colour[2] - cell.colour[1]; });
+    next += block.all().size();
+  });
+  return finished(builder, stored::CreateSubmapBody(builder, chunks, stored_levels, log_odds.offset,
+                                                    weights.offset, hits.offset, green.offset,
+                                                    red.offset, blue.offset));
 }
 
 Volume decode_cells(const std::string& bytes, const SubmapHeader& header) {

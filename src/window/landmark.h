@@ -56,6 +56,9 @@ class Landmark {
   void weaken_needless_guess(bool drop);
   void drop_observations_in(const Keyframe& keyframe);
 
+  /// Gives back the room for more observations.
+  void compact() { observations_.shrink_to_fit(); }
+
   [[nodiscard]] bool rests_on_guess() const;
 
   /// False once too little is left to place the point.

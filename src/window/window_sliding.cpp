@@ -77,6 +77,7 @@ void Window::put_unseen_to_sleep() {
     }
     landmark.linearise(calibration_moved_, noise_scale_);
     landmark.add_to(prior_, calibration_moved_, 1);
+    landmark.compact();
     asleep_.insert(awake_.extract(entry));
   }
 }
