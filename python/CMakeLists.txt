@@ -14,6 +14,7 @@ endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(sigmaslam_python NB_SUPPRESS_WARNINGS ${sources})
+sigmaslam_unite(sigmaslam_python)
 target_link_libraries(sigmaslam_python PRIVATE sigmaslam::sigmaslam)
 set_target_properties(sigmaslam_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})

@@ -26,7 +26,7 @@ def passes(command: list[str]) -> bool:
 
 def tidy_commands() -> list[list[str]]:
     # The compiler that builds them finds the environment's headers by itself; clang does not.
-    tidy = ["clang-tidy", "-p", "build", "--quiet", f"--extra-arg=-idirafter{LIBRARIES}"]
+    tidy = ["clang-tidy", "-p", "build-lint", "--quiet", f"--extra-arg=-idirafter{LIBRARIES}"]
     return [[*tidy, file] for file in files("*.cpp")]
 
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr Stamp kMaxStampDifference = 10 * kMillisecond;
 
-struct Arguments {
+struct EvalObjectsArguments {
   std::filesystem::path estimate;
   std::filesystem::path truth;
   std::filesystem::path trajectory;
@@ -22,7 +22,7 @@ struct Arguments {
 };
 
 /// Takes the run's world to the truth's.
-Pose alignment_of(const Arguments& arguments) {
+Pose alignment_of(const EvalObjectsArguments& arguments) {
   if (arguments.trajectory.empty()) return {};
   if (!std::filesystem::is_directory(arguments.truth)) {
     throw InputError(arguments.truth, "with --trajectory, name the recording's folder instead");
@@ -35,7 +35,7 @@ Pose alignment_of(const Arguments& arguments) {
   return pairs.front().estimate * before.front().estimate.inverse();
 }
 
-std::vector<Score> score_objects(const Arguments& arguments) {
+std::vector<Score> score_objects(const EvalObjectsArguments& arguments) {
   if (!(arguments.max_distance > 0)) throw InputError("--max-distance must be above 0");
   std::vector<MapObject> estimates = read_objects(arguments.estimate);
   const std::vector<MapObject> truth = read_objects(std::filesystem::is_directory(arguments.truth)
@@ -63,7 +63,7 @@ std::vector<Score> score_objects(const Arguments& arguments) {
 }  // namespace
 
 Command eval_objects_command() {
-  const auto a = std::make_shared<Arguments>();
+  const auto a = std::make_shared<EvalObjectsArguments>();
   return {
       .name = "objects",
       .help = "How many true objects a map has, and how well it places them",

@@ -10,14 +10,14 @@ namespace {
 
 constexpr std::size_t kMaxStateBytes = std::size_t{2} << 30;
 
-struct Arguments {
+struct ObjectsArguments {
   std::filesystem::path observations;
   std::filesystem::path out;
   std::string method = ObjectOptions().method;
   std::vector<std::string> settings;
 };
 
-ObjectOptions options_of(const Arguments& arguments) {
+ObjectOptions options_of(const ObjectsArguments& arguments) {
   ObjectOptions options;
   OptionTable table;
   table.add_section("objects", options);
@@ -26,7 +26,7 @@ ObjectOptions options_of(const Arguments& arguments) {
   return options;
 }
 
-int map_objects(const Arguments& arguments) {
+int map_objects(const ObjectsArguments& arguments) {
   const std::unique_ptr<Mapper> mapper = make_mapper(options_of(arguments), Expiry::kAll);
   ObservationReader reader(arguments.observations);
   if (std::error_code absent;
@@ -55,7 +55,7 @@ int map_objects(const Arguments& arguments) {
 }  // namespace
 
 Command objects_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ObjectsArguments>();
   return {.name = "objects",
           .help = "Map objects from 3D observations, frame by frame",
           .arguments = {{"observations", &arguments->observations, "JSON lines, one a frame", true},

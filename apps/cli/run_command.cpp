@@ -8,7 +8,7 @@
 namespace sigmaslam::cli {
 namespace {
 
-struct Arguments {
+struct RunArguments {
   RunRequest request;
   Settings settings;
   std::string detector;
@@ -43,7 +43,7 @@ void print_outcome(const RunResult& result, const std::filesystem::path& out) {
   fmt::println("report: {}", (out / "report.html").string());
 }
 
-int run(Arguments& arguments) {
+int run(RunArguments& arguments) {
   RunRequest& request = arguments.request;
   if (request.out.empty()) throw InputError("--out must name a folder");
   arguments.settings.apply(request);
@@ -69,7 +69,7 @@ int run(Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RunArguments>();
   RunRequest& request = arguments->request;
   return {.name = "run",
           .help = "Turn a recording into a trajectory, a dense map and objects",

@@ -74,15 +74,15 @@ cv::Mat1f metres(const Image& image, std::string_view name, const core::Pinhole&
   return depth_in_metres(borrow(image), image.format == PixelFormat::kMetres ? 1 : 1000);
 }
 
-core::Pinhole inward(const Pinhole& camera) {
+core::Pinhole pinhole_of(const Pinhole& camera) {
   return {camera.width, camera.height, camera.fx, camera.fy, camera.cx, camera.cy};
 }
 
-RigCamera inward(const Camera& camera, std::size_t index) {
+RigCamera rig_camera_of(const Camera& camera, std::size_t index) {
   RigCamera own{.name = fmt::format("cam{}", index),
-                .body_from_camera = v1::inward(camera.body_from_camera)};
+                .body_from_camera = inward(camera.body_from_camera)};
   try {
-    own.model = core::Camera(inward(camera.intrinsics), static_cast<core::Lens>(camera.lens),
+    own.model = core::Camera(pinhole_of(camera.intrinsics), static_cast<core::Lens>(camera.lens),
                              camera.coefficients);
   } catch (const core::InputError& error) {
     throw InputError(fmt::format("camera {}: {}", index, error.what()));
@@ -135,7 +135,7 @@ core::Rig inward(const Rig& rig) {
     throw InputError("the rig's time offset is over a second; its unit is the nanosecond");
   core::Rig own{.time_offset = rig.time_offset};
   for (const Camera& camera : rig.cameras)
-    own.cameras.push_back(inward(camera, own.cameras.size()));
+    own.cameras.push_back(rig_camera_of(camera, own.cameras.size()));
   own.cameras[0].has_depth = rig.has_depth;
   if (const std::optional<Imu>& imu = rig.imu) {
     for (const double noise :
@@ -166,7 +166,7 @@ core::Detection inward(const Detection& detection) {
 
 core::DepthImage inward(const DepthImage& image) {
   const core::Pinhole camera =
-      guarded([&] { return core::Camera(inward(image.camera)).intrinsics(); });
+      guarded([&] { return core::Camera(pinhole_of(image.camera)).intrinsics(); });
   core::DepthImage own{.stamp = image.stamp,
                        .camera = camera,
                        .body_from_camera = inward(image.body_from_camera),

@@ -16,8 +16,8 @@ constexpr float kKnee = 16;
 constexpr float kGrowth = 0.036F;
 constexpr float kFarthestPlane = 0.25F;  // infinity has no logarithm
 
-constexpr int kLeastMargin = 10;
-constexpr int kLeastPatch = 30;  // px
+constexpr int kLeastPlaneMargin = 10;
+constexpr int kLeastSweptPatch = 30;  // px
 
 SweepSource source_of(const Pinhole& camera, const PosedPicture& source, const Pose& reference) {
   Mat3 intrinsics;
@@ -166,11 +166,12 @@ void MultiViewMatcher::match(const PosedPicture& reference, std::span<const Pose
   measure_parallax();
 
   const auto trusted = [](float winner, float margin, float views) {
-    return winner < kPlanes - 1 && margin >= kLeastMargin && views > 0 ? winner : kUnknownDisparity;
+    return winner < kPlanes - 1 && margin >= kLeastPlaneMargin && views > 0 ? winner
+                                                                            : kUnknownDisparity;
   };
   grid_.trusted.value.create(grid_.winner.size());
   map_pixels(grid_.trusted.value, trusted, grid_.winner, grid_.margin, views_);
-  remove_speckles(grid_.trusted.value, kLeastPatch);
+  remove_speckles(grid_.trusted.value, kLeastSweptPatch);
   refine_winners();
 }
 

@@ -37,7 +37,7 @@ Tensor tensor_of(std::string name, const cv::Mat1f& planes, cv::Size size) {
 }
 
 cv::Mat1f image_of(const Model& model, const Tensor& output, cv::Size size) {
-  const Shape& shape = output.shape;
+  const TensorShape& shape = output.shape;
   if (output.values.index() != 0 || std::ssize(output.floats()) != size.area() ||
       shape.size() < 2 || shape.back() != size.width) {
     throw InputError(
@@ -115,7 +115,7 @@ Disparity PictureNetwork::run(const cv::Mat& left, const cv::Mat& right) {
   constexpr int kSizeStep = 32;
   // Pictures are stretched to a side that the model fixes, and padded along one that it does not.
   const std::vector<Port>& ports = model_.inputs();
-  const Shape& shape = ports[0].shape;
+  const TensorShape& shape = ports[0].shape;
   const auto side = [](std::int64_t fixed, int free) {
     return fixed > 0 ? static_cast<int>(fixed) : free;
   };

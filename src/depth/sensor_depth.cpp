@@ -10,7 +10,7 @@ namespace {
 
 constexpr float kNoiseFloor = 0.0015F;  // m
 constexpr float kSidewaysNoise = 0.8F;  // px: how far from its pixel a depth may belong
-constexpr float kSteepestSlope = 11;    // tan 85 degrees; a steeper step is an edge, not a surface
+constexpr float kSteepestSurface = 11;  // tan 85 degrees; a steeper step is an edge, not a surface
 constexpr float kEdgeFactor = 3;        // on the sigma beside an edge or a hole
 
 /// What a pixel's two neighbours along one axis say about it.
@@ -63,7 +63,7 @@ class SensorDepth : public DepthSource {
   void add_noise_model(const cv::Mat1f& measured, DepthImage& image) const {
     cv::Mat1f padded;
     cv::copyMakeBorder(measured, padded, 1, 1, 1, 1, cv::BORDER_REFLECT_101);
-    const auto steepest = static_cast<float>(kSteepestSlope / view_.fx);
+    const auto steepest = static_cast<float>(kSteepestSurface / view_.fx);
     for (int y = 0; y < measured.rows; ++y) {
       for (int x = 0; x < measured.cols; ++x) {
         const float depth = measured(y, x);

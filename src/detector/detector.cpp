@@ -49,13 +49,13 @@ struct Detector::Parts {
   Model model;
   Feed feed;
   Layout layout;
-  std::vector<Shape> shapes;  // of the outputs
+  std::vector<TensorShape> shapes;  // of the outputs
   std::string input;
   double min_score = 0;
 };
 
 Detector::Detector(const DetectorRequest& request) {
-  Model model = Model::from_file(request.model);
+  Model model = Model::from_file(request.model, request.device);
   const std::optional<ClassNames> classes =
       request.classes.empty() ? own_names(model) : ClassNames(request.classes);
   Feed feed = naming(request.model, [&] { return Feed(model.inputs()); });

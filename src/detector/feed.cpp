@@ -31,7 +31,7 @@ cv::Size size_of(const Port& port, cv::Size where_free) {
 
 Feed::Feed(const std::vector<Port>& inputs) {
   for (const Port& port : inputs) {
-    const Shape& shape = port.shape;
+    const TensorShape& shape = port.shape;
     if (picture_.shape.empty() && port.type == Port::Type::kFloat && shape.size() == 4 &&
         allows(shape[0], 1) && allows(shape[1], 3)) {
       picture_ = port;

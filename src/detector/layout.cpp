@@ -26,17 +26,18 @@ std::optional<std::size_t> find_output(std::span<const Tensor> outputs, std::siz
 
 std::optional<Layout> detr_layout(std::span<const Tensor> outputs, const ClassNames& classes) {
   const auto count = static_cast<std::int64_t>(classes.size());
-  const auto is_named_logits = [&](const Shape& shape) {
+  const auto is_named_logits = [&](const TensorShape& shape) {
     return std::ranges::any_of(outputs, [&](const Tensor& output) {
       return &output.shape == &shape && output.name.ends_with("logits");
     });
   };
   // With three or four classes the logits have the boxes' shape, and only their name tells.
-  const auto boxes = find_output(
-      outputs, 3, [&](const Shape& shape) { return shape[2] == 4 && !is_named_logits(shape); });
+  const auto boxes = find_output(outputs, 3, [&](const TensorShape& shape) {
+    return shape[2] == 4 && !is_named_logits(shape);
+  });
   if (!boxes) return std::nullopt;
-  const Shape& of_boxes = outputs[*boxes].shape;
-  const auto logits = find_output(outputs, 3, [&](const Shape& shape) {
+  const TensorShape& of_boxes = outputs[*boxes].shape;
+  const auto logits = find_output(outputs, 3, [&](const TensorShape& shape) {
     return &shape != &of_boxes && shape[1] == of_boxes[1] &&
            (shape[2] == count || shape[2] == count + 1);
   });
@@ -47,12 +48,12 @@ std::optional<Layout> detr_layout(std::span<const Tensor> outputs, const ClassNa
 
 std::optional<Layout> table_layout(std::span<const Tensor> outputs, cv::Size input,
                                    const ClassNames& classes) {
-  const auto table = find_output(outputs, 3, [](const Shape& /*shape*/) { return true; });
+  const auto table = find_output(outputs, 3, [](const TensorShape& /*shape*/) { return true; });
   if (!table) return std::nullopt;
   Layout layout{.classes = classes, .table = *table, .boxes = *table};
   if (outputs.size() == 2) {
     layout.prototypes =
-        find_output(outputs, 4, [](const Shape& shape) { return shape[2] * shape[3] > 0; });
+        find_output(outputs, 4, [](const TensorShape& shape) { return shape[2] * shape[3] > 0; });
   }
   const std::int64_t weights = layout.prototypes ? outputs[*layout.prototypes].shape[1] : 0;
   const std::int64_t plain = 4 + static_cast<std::int64_t>(classes.size()) + weights;

@@ -12,12 +12,12 @@
 
 namespace sigmaslam {
 
-using Shape = std::vector<std::int64_t>;
+using TensorShape = std::vector<std::int64_t>;
 
 /// Values in row-major order. It does not own them.
 struct Tensor {
   std::string name;
-  Shape shape;
+  TensorShape shape;
   std::variant<std::span<const float>, std::span<const std::int64_t>> values;
 
   [[nodiscard]] std::span<const float> floats() const { return std::get<0>(values); }
@@ -30,7 +30,7 @@ struct Port {
 
   std::string name;
   Type type = Type::kOther;
-  Shape shape;  // -1 where the size is free
+  TensorShape shape;  // -1 where the size is free
 
   /// For messages, such as "images float[1, 3, ?, ?]".
   [[nodiscard]] std::string text() const;

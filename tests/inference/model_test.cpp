@@ -9,7 +9,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// y = Gather(x, at) and n = Shape(x), with the metadata kind = test, as Python's onnx writes it.
+// y = Gather(x, at) and n = TensorShape(x), with the metadata kind = test, as Python's onnx writes
+// it.
 constexpr std::string_view kModel =
     "\010\010:i\012\022\012\001x\012\002at\022\001y\042\006Gather\012\015"
     "\012\001x\022\001n\042\005Shape\022\001gZ\015\012\001x\022\010\012\006\010"
@@ -39,7 +40,7 @@ TEST(Model, DescribesItselfAndRuns) {
   const std::vector<std::int64_t> at{2, 0};
   const std::vector<Tensor> results = model.run({{"at", {2}, at}, {"x", {3}, x}});
   EXPECT_EQ(results[0].name, "y");
-  EXPECT_EQ(results[0].shape, Shape{2});
+  EXPECT_EQ(results[0].shape, TensorShape{2});
   EXPECT_EQ(results[0].floats()[0], 7);
   EXPECT_EQ(results[0].floats()[1], 5);
   EXPECT_EQ(results[1].integers()[0], 3);

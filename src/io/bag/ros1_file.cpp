@@ -8,10 +8,10 @@ namespace sigmaslam {
 namespace {
 
 enum Operation : std::uint8_t {
-  kMessage = 2,
+  kMessageData = 2,
   kBagHeader = 3,
   kIndex = 4,
-  kChunk = 5,
+  kChunkData = 5,
   kChunkInfo = 6,
   kConnection = 7,
 };
@@ -27,18 +27,18 @@ ByteReader field(std::string_view header, std::string_view name) {
   throw InputError(fmt::format("a record lacks its field '{}'", name));
 }
 
-Stamp get_time(ByteReader& bytes) {
+Stamp get_ros1_time(ByteReader& bytes) {
   const Stamp seconds = bytes.get<std::uint32_t>();
   return seconds * kSecond + bytes.get<std::uint32_t>();
 }
 
-struct Record {
+struct Ros1Record {
   std::string header;
   std::uint64_t begin = 0;  // of its data
   std::uint64_t size = 0;
 };
 
-Record record_at(ByteWindow& window, std::uint64_t offset) {
+Ros1Record ros1_record_at(ByteWindow& window, std::uint64_t offset) {
   const std::uint64_t header_size = ByteReader(window.view(offset, 4)).get<std::uint32_t>();
   ByteReader bytes(window.view(offset + 4, header_size + 4));
   return {std::string(bytes.take(header_size)), offset + 8 + header_size,
@@ -63,18 +63,18 @@ class Ros1File final : public ChunkedFile {
   }
 
   std::uint64_t note_record(ByteWindow& window, std::uint64_t offset) {
-    const auto [header, begin, size] = record_at(window, offset);
+    const auto [header, begin, size] = ros1_record_at(window, offset);
     switch (field(header, "op").get<std::uint8_t>()) {
       case kBagHeader:
         read_bag_header(header);
         break;
-      case kChunk:
+      case kChunkData:
         read_chunk_header(header, begin, size);
         break;
       case kIndex:
         for (ByteReader entries(window.view(begin, size)); !entries.rest().empty();
              entries.take(4)) {
-          indexed_chunk().tally(field(header, "conn").get<std::uint32_t>(), get_time(entries));
+          indexed_chunk().tally(field(header, "conn").get<std::uint32_t>(), get_ros1_time(entries));
         }
         break;
       case kConnection:
@@ -113,15 +113,15 @@ class Ros1File final : public ChunkedFile {
 
   std::optional<LoadedBlock::Entry> take_record(ByteWindow& window,
                                                 std::uint64_t& offset) override {
-    const auto [header, begin, size] = record_at(window, offset);
+    const auto [header, begin, size] = ros1_record_at(window, offset);
     window.require(begin, size);
     offset = begin + size;
     const auto operation = field(header, "op").get<std::uint8_t>();
     if (operation == kConnection) read_connection(header, window.view(begin, size));
-    if (operation != kMessage) return std::nullopt;
+    if (operation != kMessageData) return std::nullopt;
     ByteReader time = field(header, "time");
-    return LoadedBlock::Entry{field(header, "conn").get<std::uint32_t>(), get_time(time), begin,
-                              size};
+    return LoadedBlock::Entry{field(header, "conn").get<std::uint32_t>(), get_ros1_time(time),
+                              begin, size};
   }
 
   std::uint64_t messages_end_ = file().size();
