@@ -2,13 +2,14 @@
 
 import contextlib
 import re
+import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import ExternalShutdownException
+from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu
@@ -21,6 +22,7 @@ Handler = Callable[[bytes], None]
 
 IMAGE_QUEUE = 5
 IMU_QUEUE = 2000  # so that a busy moment loses no sample
+POLL = 0.2  # s between a thread's looks at whether it is to stop
 
 
 def split(text: str) -> list[str]:
@@ -62,6 +64,8 @@ class SensorNode(Node):
         self._has_settled = False
         self._bad_messages = 0
         self._last_counts: dict[str, int] = {}
+        self.stopping = threading.Event()
+        self._threads: list[threading.Thread] = []
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
         images = [*self.cameras, *filter(None, [self.depth])]
@@ -71,7 +75,9 @@ class SensorNode(Node):
             self._subscribe(CameraInfo, name, 1) for name in set(map(info_topic, images))
         ]
         if self.imu:
-            self._subscribe(Imu, self.imu, IMU_QUEUE)
+            # For each message rclpy goes through all that its node has, so the IMU gets a bare one.
+            self._imu_node = self.side_node("imu")
+            self._subscribe(Imu, self.imu, IMU_QUEUE, self._imu_node)
         if self.detections:
             self._subscribe(Detection2DArray, self.detections, IMAGE_QUEUE)
         latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -99,6 +105,50 @@ class SensorNode(Node):
         }
         return sigmaslam.Config({**self._settings, **topics}, file=self._config_file, **more)
 
+    def side_node(self, job: str) -> Node:
+        return rclpy.create_node(
+            f"{self.get_name()}_{job}",
+            namespace=self.get_namespace(),
+            use_global_arguments=False,
+            enable_rosout=False,
+            start_parameter_services=False,
+        )
+
+    def spin_beside(self, node: Node) -> None:
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+
+        def work() -> None:
+            while not self.stopping.is_set():
+                executor.spin_once(POLL)
+
+        self.run_beside(work)
+
+    def run_beside(self, work: Callable[[], None]) -> None:
+        """On a thread of its own. It must end once `stopping` is set."""
+
+        def until_shutdown() -> None:
+            try:
+                work()
+            except Exception:
+                # Ctrl-C takes the context away from under whatever is using it.
+                if rclpy.ok():
+                    raise
+
+        self._threads.append(threading.Thread(target=until_shutdown))
+        self._threads[-1].start()
+
+    def spin(self) -> None:
+        if self.imu:
+            self.spin_beside(self._imu_node)
+        rclpy.spin(self)
+
+    def destroy_node(self) -> None:
+        self.stopping.set()
+        for thread in self._threads:
+            thread.join()
+        super().destroy_node()
+
     def follow_tf(self) -> None:
         """From now on the decoder knows the moving transforms too."""
         self._subscribe(TFMessage, "/tf", 100)
@@ -117,10 +167,10 @@ class SensorNode(Node):
         name = self.setting(parameter)
         return self.resolve_topic_name(name) if name else ""
 
-    def _subscribe(self, kind: type, topic: str, depth: int) -> Any:
+    def _subscribe(self, kind: type, topic: str, depth: int, node: Node | None = None) -> Any:
         type_name = f"{kind.__module__.split('.')[0]}/msg/{kind.__name__}"
         sensor_data = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
-        return self.create_subscription(
+        return (node or self).create_subscription(
             kind,
             topic,
             lambda data: self._on_message(topic, type_name, data),
@@ -209,7 +259,7 @@ def spin(make_node: Callable[[], SensorNode]) -> int:
         return 2
     try:
         with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
-            rclpy.spin(node)
+            node.spin()
     finally:
         node.destroy_node()
         rclpy.try_shutdown()

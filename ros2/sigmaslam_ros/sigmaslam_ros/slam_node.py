@@ -7,9 +7,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from functools import partial
 
-import rclpy
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
@@ -19,7 +17,7 @@ import sigmaslam
 
 from . import messages
 from .object_topics import ObjectTopics
-from .sensor_node import Handler, SensorNode, spin
+from .sensor_node import POLL, Handler, SensorNode, spin
 
 FIGURES = ("frames", "imu_samples", "median_latency", "p99_latency")
 TROUBLES = (
@@ -27,12 +25,11 @@ TROUBLES = (
     *("frames_without_imu", "late_messages", "duplicate_messages", "stray_messages", "clock_jumps"),
 )
 RATE_VARIANCE = 1e-4  # (rad/s)^2, of the gyroscope over 5 ms on a vibrating platform
-POLL = 0.2  # s between a thread's looks at whether it is to stop
 NICENESS = 10  # of the thread that makes the maps' messages
 
 
 class SlamNode(SensorNode):
-    """The executor only feeds the sensors in. Poses, maps and services have a thread each."""
+    """Images, the IMU, poses, maps and services have a thread each."""
 
     def __init__(self) -> None:
         super().__init__(uses_imu=True)
@@ -66,8 +63,6 @@ class SlamNode(SensorNode):
         self._frames = 0  # at the last look at the health
         self._unplaced: deque[sigmaslam.Estimate] = deque(maxlen=10)
         self._failure = ""
-        self._stopping = threading.Event()
-        self._threads: list[threading.Thread] = []
 
     def start(self, decoder: sigmaslam.RosDecoder) -> Mapping[str, Handler]:
         self._rig = decoder.rig
@@ -76,9 +71,9 @@ class SlamNode(SensorNode):
         variance = RATE_VARIANCE if self.imu else messages.UNKNOWN_VARIANCE
         self._in_map = messages.OdometryWriter(self.map_frame, self._body, variance, False)
         self._in_odom = messages.OdometryWriter(self._odom_frame, self._body, variance, True)
-        for work in (partial(self._publish_poses, decoder), self._publish_maps, self._serve):
-            self._threads.append(threading.Thread(target=self._until_shutdown, args=[work]))
-            self._threads[-1].start()
+        self.run_beside(partial(self._publish_poses, decoder))
+        self.run_beside(self._publish_maps)
+        self._serve()
 
         def on_image(camera: int, data: bytes) -> None:
             self._slam.add_image(camera, *decoder.image(camera, data))
@@ -103,12 +98,6 @@ class SlamNode(SensorNode):
         figures = {name: getattr(now, name) for name in FIGURES}
         return self._failure or problem, figures, {name: getattr(now, name) for name in TROUBLES}
 
-    def destroy_node(self) -> None:
-        self._stopping.set()
-        for thread in self._threads:
-            thread.join()
-        super().destroy_node()
-
     def _restart(self, loads: bool) -> None:
         start = {
             "map": self._map_file(),
@@ -122,14 +111,6 @@ class SlamNode(SensorNode):
     def _map_file(self) -> str:
         return os.path.abspath(os.path.expanduser(str(self.get_parameter("map_file").value)))
 
-    def _until_shutdown(self, work: Callable[[], None]) -> None:
-        try:
-            work()
-        except Exception:
-            # Ctrl-C takes the context away from under whatever is using it.
-            if rclpy.ok():
-                raise
-
     def _on_imu(self, data: bytes) -> None:
         slam = self._slam
         sample = sigmaslam.RosDecoder.imu(data)
@@ -141,14 +122,14 @@ class SlamNode(SensorNode):
 
     def _publish_poses(self, decoder: sigmaslam.RosDecoder) -> None:
         associated_at = 0
-        while not self._stopping.is_set():
+        while not self.stopping.is_set():
             slam = self._slam
             try:
                 estimate = slam.next_estimate(POLL)
             except (sigmaslam.InputError, RuntimeError) as error:
                 self._failure = f"tracking has stopped until a reset or a load: {error}"
                 self.get_logger().error(self._failure, throttle_duration_sec=5)
-                self._stopping.wait(POLL)
+                self.stopping.wait(POLL)
                 continue
             if estimate is None:
                 continue
@@ -191,7 +172,7 @@ class SlamNode(SensorNode):
 
     def _publish_maps(self) -> None:
         os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), max(NICENESS, os.nice(0)))
-        while not self._stopping.wait(self._map_period):
+        while not self.stopping.wait(self._map_period):
             slam, stamp = self._slam, self._stamp
             if stamp is None:
                 continue
@@ -209,12 +190,7 @@ class SlamNode(SensorNode):
 
     def _serve(self) -> None:
         """On a node of their own, so that the sensors are still read while a map is written."""
-        node = rclpy.create_node(
-            f"{self.get_name()}_services",
-            namespace=self.get_namespace(),
-            use_global_arguments=False,
-            start_parameter_services=False,
-        )
+        node = self.side_node("services")
 
         def offer(name: str, action: Callable[[], None]) -> None:
             def answer(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
@@ -231,10 +207,7 @@ class SlamNode(SensorNode):
         offer("save", lambda: self._slam.save(self._map_file()))
         offer("load", lambda: self._restart(loads=True))
         offer("reset", lambda: self._restart(loads=False))
-        executor = SingleThreadedExecutor()
-        executor.add_node(node)
-        while not self._stopping.is_set():
-            executor.spin_once(POLL)
+        self.spin_beside(node)
 
 
 def main() -> int:
