@@ -20,7 +20,9 @@ if [ "$kind" = thread ]; then
     "$folder/tests/live_stress" "$work/room" "$work/live"
 else
   # The checks of each pointer would add half to the build, and most of their faults are ASan's too.
-  compile "-fsanitize=address,undefined -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr" all
+  # Under ASan, Eigen would allocate in a way of its own, and Ceres frees our matrices in the usual.
+  compile "-fsanitize=address,undefined -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr \
+    -DEIGEN_MALLOC_ALREADY_ALIGNED=1" all
   export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
   export LSAN_OPTIONS=suppressions=$PWD/tools/lsan_suppressions.txt
   for test in "$folder"/tests/test_*; do "$test" --gtest_brief=1; done
