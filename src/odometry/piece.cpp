@@ -3,11 +3,15 @@
 #include <Eigen/LU>
 #include <algorithm>
 
+#include "solver/rigid_scene.h"
+#include "solver/view_residual.h"
+
 namespace sigmaslam {
 
 Piece::Piece(const Rig& rig, const Mounting& mounting, const OdometryOptions& options, int number,
              LandmarkId first_landmark)
-    : tracker_(rig, options.cells, first_landmark),
+    : has_imu_(rig.imu.has_value()),
+      tracker_(rig, options.cells, first_landmark),
       window_(
           rig, mounting,
           {options.recent_keyframes, options.map_keyframes, options.refine_calibration, number}) {
@@ -21,14 +25,25 @@ double Piece::pixel_sigma(const Mat6& covariance) const {
          std::hypot(shift * tracker_.typical_inverse_range(), turn);
 }
 
-Piece::Tracked Piece::fit(const UncertainPose& prior, Tracker::Matches matches,
-                          const Pose& start) const {
+std::vector<PointMatch> Piece::points_of(const Tracker::Matches& matches) const {
   std::vector<PointMatch> points;
   for (const Match& match : matches) {
     points.push_back(match.point);
     points.back().measurement.whitener /= window_.noise_scale();
   }
-  const PoseFit result = fit_pose(window_.mounting(), prior, points, start);
+  return points;
+}
+
+Piece::Tracked Piece::fit(const UncertainPose& prior, Tracker::Matches matches,
+                          const Pose& start) const {
+  const std::vector<PointMatch> points = points_of(matches);
+  std::optional<PoseFit> scene;
+  // From then on the IMU tells what moves.
+  if (has_imu_ && window_.keyframes().size() == 1) {
+    scene = fit_rigid_scene(window_.mounting(), prior, points, start,
+                            window_.newest().state.world_from_imu.translation());
+  }
+  const PoseFit result = scene ? *scene : fit_pose(window_.mounting(), prior, points, start);
   std::size_t next = 0;
   std::erase_if(matches, [&](const Match& /*match*/) { return !result.inliers[next++]; });
   return {result.pose, std::move(matches)};
@@ -113,16 +128,22 @@ Tracker::Matches Piece::find_again(const Tracked& tracked) {
                             window_.covariance().topLeftCorner<6, 6>() + tracked.pose.covariance};
   const double sigma =
       std::max(kDriftSigma, tracked.matches.empty() ? pixel_sigma(loose.covariance) : 0);
-  const auto matches =
-      tracker_.find_again(window_.mounting().viewpoints(pose), sigma, tracked.matches);
+  auto matches = tracker_.find_again(window_.mounting().viewpoints(pose), sigma, tracked.matches);
 
   // Old landmarks may agree with the present pose, or, after drift, only with each other.
   // But while tracking held, there has been no drift from those seen lately: they have moved.
   constexpr Stamp kLately = 2 * kSecond;
   Tracker::Matches witnesses = matches;
   if (tracked.matches.size() >= 3 * kFewestMatches) {
-    std::erase_if(witnesses,
-                  [&](const Match& match) { return tracker_.time_unseen(match.id()) < kLately; });
+    const auto is_recent = [&](const Match& match) {
+      return tracker_.time_unseen(match.id()) < kLately;
+    };
+    std::erase_if(witnesses, is_recent);
+    const std::vector<double> errors = squared_errors(window_.mounting(), points_of(matches), pose);
+    std::size_t next = 0;
+    std::erase_if(matches, [&](const Match& match) {
+      return errors[next++] > kOutlierSquaredError && is_recent(match);
+    });
   }
   const Tracked among_themselves = fit(loose, witnesses, pose);
   const Tracked with_the_present = fit(tracked.pose, matches, pose);

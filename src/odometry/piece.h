@@ -47,6 +47,7 @@ class Piece {
   [[nodiscard]] const Window& window() const { return window_; }
 
  private:
+  [[nodiscard]] std::vector<PointMatch> points_of(const Tracker::Matches& matches) const;
   [[nodiscard]] Tracked fit(const UncertainPose& prior, Tracker::Matches matches,
                             const Pose& start) const;
   Tracked search(const UncertainPose& predicted, double sigma);
@@ -54,6 +55,7 @@ class Piece {
   Tracker::Matches find_again(const Tracked& tracked);
   [[nodiscard]] double pixel_sigma(const Mat6& covariance) const;
 
+  bool has_imu_;
   Tracker tracker_;
   Window window_;
   std::size_t expected_matches_ = 0;  // of the last keyframe's tracks

@@ -69,4 +69,15 @@ PoseFit fit_pose(const Mounting& mounting, const UncertainPose& prior,
   return fit;
 }
 
+std::vector<double> squared_errors(const Mounting& mounting, std::span<const PointMatch> matches,
+                                   const Pose& world_from_imu) {
+  const std::vector<Viewpoint> views = mounting.viewpoints(world_from_imu);
+  std::vector<double> errors(matches.size());
+  std::ranges::transform(matches, errors.begin(), [&](const PointMatch& match) {
+    return linearise(views[match.measurement.camera], world_from_imu.translation(), match)
+        .squared_error;
+  });
+  return errors;
+}
+
 }  // namespace sigmaslam

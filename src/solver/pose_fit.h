@@ -29,4 +29,8 @@ struct PoseFit {
 PoseFit fit_pose(const Mounting& mounting, const UncertainPose& prior,
                  std::span<const PointMatch> matches, const Pose& start);
 
+/// Of each match at that pose, in sigmas.
+std::vector<double> squared_errors(const Mounting& mounting, std::span<const PointMatch> matches,
+                                   const Pose& world_from_imu);
+
 }  // namespace sigmaslam

@@ -38,9 +38,10 @@ def test_it_tracks(scenario, options, largest_cm):
     assert result.final_cm < largest_cm
 
 
-@pytest.mark.parametrize("seed", [1, 7, 8])
-def test_a_large_moving_object_is_left_out_and_allowed_for(scenario, seed):
-    result = scenario(seed, moving_object="true", width=400)
+# In rooms 4 and 6 it holds most of the first view's corners.
+@pytest.mark.parametrize(("seed", "rest"), [(1, 1), (4, 1), (5, 1), (6, 1), (31, 0)])
+def test_a_large_moving_object_is_left_out_and_allowed_for(scenario, seed, rest):
+    result = scenario(seed, moving_object="true", width=400, rest=rest)
     assert result.final_cm < 2
     assert result.nees < 12
 
