@@ -1,6 +1,6 @@
-// Runs the whole system on one thread through three minutes of a small simulated RGB-D recording,
-// and prints the cost of each tenth. Ten rooms take a tenth each; one room is circled again and
-// again. Usage: bench_long_run ROOMS
+// Runs the whole system on one thread through a small simulated RGB-D recording, and prints the
+// cost of each tenth and of the whole. The rooms share the time; one room is circled again and
+// again. Usage: bench_long_run ROOMS SECONDS
 
 #include <fmt/format.h>
 
@@ -16,8 +16,8 @@
 namespace sigmaslam {
 namespace {
 
-void measure(int rooms) {
-  const Simulation simulation({.duration = 170,
+void measure(int rooms, double duration) {
+  const Simulation simulation({.duration = duration,
                                .rig = "rgbd",
                                .width = 320,
                                .colour = false,
@@ -31,6 +31,7 @@ void measure(int rooms) {
       "tenth, ms of CPU a frame, submaps, MB of cells in memory, peak MB of the process, ms a "
       "frame by stage");
   std::map<std::string, double> before;
+  double all_seconds = 0;
   for (std::size_t part = 0; part < 10; ++part) {
     double seconds = 0;
     for (std::size_t i = part * tenth; i < (part + 1) * tenth; ++i) {
@@ -40,6 +41,7 @@ void measure(int rooms) {
       slam.add(frame);
       seconds += cpu_seconds();
     }
+    all_seconds += seconds;
     const auto map = slam.dense().map()->snapshot();
     fmt::print("{} {:.2f} {} {} {}", part + 1, 1e3 * seconds / tenth, map->size(),
                map->resident_bytes() >> 20, peak_megabytes());
@@ -51,19 +53,21 @@ void measure(int rooms) {
   }
   const double start = cpu_seconds();
   const RunResult result = slam.finish();
+  const double finishing = cpu_seconds() - start;
   fmt::println("finishing took {:.1f} s of CPU, for {} triangles; the process peaked at {} MB",
-               cpu_seconds() - start, result.mesh.value_or(Mesh()).triangles.size(),
-               peak_megabytes());
+               finishing, result.mesh.value_or(Mesh()).triangles.size(), peak_megabytes());
+  fmt::println("all in all {:.2f} ms a frame", 1e2 * (all_seconds + finishing) / tenth);
 }
 
 }  // namespace
 }  // namespace sigmaslam
 
 int main(int argc, char** argv) {
-  if (argc != 2) {
-    fmt::println(stderr, "usage: {} ROOMS", argv[0]);
+  if (argc != 3) {
+    fmt::println(stderr, "usage: {} ROOMS SECONDS", argv[0]);
     return 2;
   }
   cv::setNumThreads(0);
-  sigmaslam::with_threads(1, [&](int) { sigmaslam::measure(std::stoi(argv[1])); });
+  sigmaslam::with_threads(1,
+                          [&](int) { sigmaslam::measure(std::stoi(argv[1]), std::stod(argv[2])); });
 }

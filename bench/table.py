@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from measuring import BUILD, PROGRAM, ROOT, Cost, Yardstick, measure, print_header, print_row
+from ros2_cost import node_figures
 
 WORK = BUILD / "benchmark"
 EVERYTHING = "everything"
@@ -151,6 +152,13 @@ def print_interfaces(recordings: list[Recording]) -> None:
             shutil.rmtree(WORK / "scratch", ignore_errors=True)
             seconds.append(f"{measure(*command(recording.path, WORK / 'scratch')).cpu:.2f}")
         print_row(name, *seconds)
+
+    def through_ros(path: Path) -> str:
+        if not all(any(path.glob(f"**/{name}/sensor.yaml")) for name in ("cam1", "imu0")):
+            return "-"
+        return f"{node_figures(path)['cpu_s']:.2f}"
+
+    print_row("ROS 2, without the final files", *(through_ros(r.path) for r in recordings))
 
 
 def main() -> None:

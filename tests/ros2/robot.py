@@ -53,16 +53,21 @@ def detection_message(detection):
     return message
 
 
-class Robot:
-    """With `as_jpeg` it sends an EuRoC folder's own files, and no calibration."""
+FORMATS = {".jpg": "jpeg", ".png": "png"}
 
-    def __init__(self, executable, parameters, folder, as_jpeg=False):
+
+class Robot:
+    """With `as_files` it sends an EuRoC folder's own files, and no calibration."""
+
+    def __init__(self, executable, parameters, folder, as_files=False):
         folder = Path(folder)
         boxes = folder / "detections.json"
         self.open = lambda: sigmaslam.Recording(
             folder, detections=boxes if boxes.exists() else None
         )
-        self.folder, self.as_jpeg, self.rig = folder, as_jpeg, self.open().rig
+        self.folder, self.as_files, self.rig = folder, as_files, self.open().rig
+        pictures = folder.glob("**/cam*/data/*") if as_files else []
+        self.files = {(file.parts[-3], file.stem): file for file in pictures}
         launch = f"import stand_ins, sys, sigmaslam_ros.{executable} as n; sys.exit(n.main())"
         words = [word for key, value in parameters.items() for word in ("-p", f"{key}:={value}")]
         self.process = subprocess.Popen([sys.executable, "-c", launch, "--ros-args", *words])
@@ -151,12 +156,12 @@ class Robot:
         for number, pixels in enumerate(frame.images):
             name = f"cam{number}"
             head = messages.header(name, frame.stamp)
-            if self.as_jpeg:
-                file = next(self.folder.glob(f"**/{name}/data")) / f"{frame.stamp}.jpg"
+            if self.as_files:
+                file = self.files[name, str(frame.stamp)]
                 data = array.array("B", file.read_bytes())
                 self.send(
                     f"/{name}/image/compressed",
-                    CompressedImage(header=head, format="jpeg", data=data),
+                    CompressedImage(header=head, format=FORMATS[file.suffix], data=data),
                 )
             else:
                 self.send(f"/{name}/image", image_message(head, pixels))

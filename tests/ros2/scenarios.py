@@ -190,7 +190,7 @@ def real_clip(recording, out, pace="real-time", settings=""):
     parameters["calibration"] = ",".join(map(str, files))
     if settings:
         parameters["set"] = settings
-    with Robot("slam_node", parameters, recording, as_jpeg=True) as robot:
+    with Robot("slam_node", parameters, recording, as_files=True) as robot:
         robot.listen(Odometry, "odometry")
         robot.introduce()
         start = robot.cpu_seconds
