@@ -18,6 +18,11 @@ OutputFolder::OutputFolder(fs::path folder, std::vector<std::string> our_names)
       staging_(folder_ / ".sigmaslam-staging"),
       our_names_(std::move(our_names)) {
   std::error_code error;
+  for (fs::path new_one = folder_;
+       !new_one.empty() && fs::symlink_status(new_one, error).type() == fs::file_type::not_found;
+       new_one = new_one.parent_path()) {
+    made_.push_back(new_one);
+  }
   fs::create_directories(folder_, error);
   if (error) throw InputError(folder_, "cannot be made into a folder: " + error.message());
   for (const std::string& name : our_names_) {
@@ -44,6 +49,7 @@ OutputFolder::OutputFolder(fs::path folder, std::vector<std::string> our_names)
 OutputFolder::~OutputFolder() {
   std::error_code ignored;
   fs::remove_all(staging_, ignored);
+  for (const fs::path& folder : made_) ::rmdir(folder.c_str());
   ::close(lock_);
 }
 

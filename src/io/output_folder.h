@@ -31,6 +31,7 @@ class OutputFolder {
  private:
   std::filesystem::path folder_;
   std::filesystem::path staging_;
+  std::vector<std::filesystem::path> made_;  // the innermost first; they go if they stay empty
   std::vector<std::string> our_names_;
   int lock_ = -1;
 };

@@ -48,6 +48,7 @@ class MergedRecording final : public Recording {
   [[nodiscard]] std::optional<std::size_t> frame_count() const override {
     return sensors_.frame_count;
   }
+  [[nodiscard]] bool has_detections() const override { return detections_ || sensors_.detections; }
   [[nodiscard]] const std::string& body_frame() const override { return sensors_.body_frame; }
   [[nodiscard]] const Skips& skips() const override { return skips_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const override {

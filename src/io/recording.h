@@ -63,6 +63,9 @@ class Recording {
   /// The body's name in a bag's tf tree; empty for a folder.
   [[nodiscard]] virtual const std::string& body_frame() const = 0;
 
+  /// From a file, or from a bag's topic.
+  [[nodiscard]] virtual bool has_detections() const = 0;
+
   /// For a progress bar. Frames that turn out to be bad may be in it.
   [[nodiscard]] virtual std::optional<std::size_t> frame_count() const = 0;
 

@@ -11,9 +11,16 @@ namespace {
 constexpr double kMapMargin = 0.05;       // m, for how well two maps align
 constexpr double kOccluderMargin = 0.15;  // m, for what stands on the occluder too
 
+/// A cup has no room for a chair's margin.
+double margin_for(const OrientedBox& box, double most) {
+  constexpr double kShare = 0.15;  // of its diagonal
+  return std::min(most, kShare * box.size.norm());
+}
+
 bool lies_in(const Shape& part, const Shape& whole, double margin = kMapMargin) {
   constexpr double kLeastShare = 0.6;
-  return part.fit().share_inside(whole.fit().box, margin) >= kLeastShare;
+  return part.fit().share_inside(whole.fit().box, margin_for(whole.fit().box, margin)) >=
+         kLeastShare;
 }
 
 bool outweighs(const StoredObject& whole, const StoredObject& fragment) {
@@ -45,15 +52,17 @@ std::optional<double> range_if_shown(const Surface& view, const OrientedBox& box
   }
   const Vec3 middle = (corners[0] + corners[1] + corners[2] + corners[3]).normalized();
   const auto hits = std::ranges::count_if(corners, [&](const Vec3& corner) {
-    return box.meets_ray(view.camera, corner + middle, kMargin);
+    return box.meets_ray(view.camera, corner + middle, margin_for(box, kMargin));
   });
   if (hits < 3) return std::nullopt;
   return (box.centre - view.camera).norm();
 }
 
 /// One of a row of chairs also lies in line with the next. So a surface before the well-seen object
-/// must belong to something else, and one behind it must be too large for its class.
+/// must belong to something else and be too low for its class, and one behind it must be too large
+/// for its class.
 bool is_phantom(const StoredObject& object, std::span<StoredObject* const> weightier) {
+  constexpr double kFarLower = 0.6;
   constexpr double kFarLarger = 1.5;
   const MapObject& own = object.estimate;
   const bool is_occluder = std::ranges::any_of(weightier, [&](const StoredObject* other) {
@@ -69,7 +78,7 @@ bool is_phantom(const StoredObject& object, std::span<StoredObject* const> weigh
       const auto range = range_if_shown(view, box);
       if (!range) return false;
       return (view.middle - view.camera).norm() < *range
-                 ? is_occluder
+                 ? is_occluder && own.size.z() < kFarLower * box.size.z()
                  : own.size.norm() > kFarLarger * box.size.norm();
     });
   });

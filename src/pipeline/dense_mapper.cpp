@@ -10,10 +10,7 @@
 namespace sigmaslam {
 
 DenseMapper::DenseMapper(const Rig& rig, const SlamOptions& options, StageClock& clock)
-    : make_depth_([rig, depth = options.depth, &clock] {
-        return std::make_unique<DepthStage>(rig, depth, clock);
-      }),
-      objects_(std::make_unique<ObjectStage>(rig, options.objects, clock, options.depth.device)),
+    : objects_(std::make_unique<ObjectStage>(rig, options.objects, clock, options.depth.device)),
       has_work_(options.dense.enabled),
       live_(options.live),
       map_throttle_(options.dense.rate),
@@ -23,8 +20,9 @@ DenseMapper::DenseMapper(const Rig& rig, const SlamOptions& options, StageClock&
       sweep_job_(live_),
       map_job_(live_) {
   require_device(options.depth.device);
-  // A live run must not stop to load the networks when its first detections come.
-  if (options.dense.enabled || live_) depth_ = make_depth_();
+  if (options.dense.enabled || options.has_detections) {
+    depth_ = std::make_unique<DepthStage>(rig, options.depth, clock);
+  }
   if (options.dense.enabled) map_ = std::make_unique<MapStage>(options.map, clock);
 }
 
@@ -34,8 +32,7 @@ void DenseMapper::offer(const Frame& frame, const Estimate& estimate, PoseSource
   const KeyframeRecord* keyframe = poses.new_keyframe();
   const bool is_of_use = objects_->wants(frame, keyframe != nullptr);
   has_work_ |= is_of_use;
-  if (!has_work_) return;
-  if (!depth_) depth_ = make_depth_();
+  if (!has_work_ || !depth_) return;
   if (live_) advance(poses);
   if (keyframe) next_->keyframes.push_back(*keyframe);
   next_->follows_loss |= estimate.status == TrackingStatus::kLost;

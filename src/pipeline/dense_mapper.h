@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 
@@ -66,8 +65,7 @@ class DenseMapper {
   void advance(PoseSource& poses, std::shared_ptr<DenseTask> arriving = nullptr);
   void wait_for_all();
 
-  std::function<std::unique_ptr<DepthStage>()> make_depth_;
-  std::unique_ptr<DepthStage> depth_;  // null until it is needed
+  std::unique_ptr<DepthStage> depth_;  // null if nothing needs it
   std::unique_ptr<MapStage> map_;
   std::unique_ptr<ObjectStage> objects_;
   bool has_work_;

@@ -24,7 +24,7 @@ class EstimatedPoses : public PoseSource {
         clock_(clock),
         start_(start),
         adjusts_(options.loops.enabled && !start.localise_only),
-        refines_calibration_(options.odometry.refine_calibration),
+        refines_cameras_(options.odometry.refine_calibration && rig.imu),
         loops_(rig, options.loops, known_map(start)),
         loop_job_(options.live) {}
 
@@ -171,7 +171,7 @@ class EstimatedPoses : public PoseSource {
     }
     const StageClock::Lap lap(clock_, "adjustment");
     const Refinement refinement = odometry_.has_replaced_calibration() ? Refinement::kImuToo
-                                  : refines_calibration_               ? Refinement::kAmongCameras
+                                  : refines_cameras_                   ? Refinement::kAmongCameras
                                                                        : Refinement::kNothing;
     poses = adjust(rig_, archive_, std::move(poses), refinement);
     odometry_.adopt(archive_.mountings);
@@ -193,7 +193,7 @@ class EstimatedPoses : public PoseSource {
   StageClock& clock_;
   MapStart start_;
   bool adjusts_;
-  bool refines_calibration_;
+  bool refines_cameras_;  // the window saw more views, so this only serves to undo an IMU's pull
   std::map<KeyframeId, Stamp> stamps_;
   std::map<Stamp, int> pieces_;  // by their starts
   std::set<int> tracked_pieces_;

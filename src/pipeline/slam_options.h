@@ -32,6 +32,9 @@ struct SlamOptions {
   /// Never wait for work beside tracking, and shed it instead. Results then depend on timing.
   bool live = false;
 
+  /// False promises that no frame has detections. Without a dense map, no network is then loaded.
+  bool has_detections = true;
+
   void add_sections(OptionTable& table) {
     table.add_section("odometry", odometry);
     table.add_section("loops", loops);

@@ -16,8 +16,7 @@ namespace {
 RunResult play(const RunRequest& request, Recording& recording, Slam& slam, InputCheck& check,
                const ProgressListener& listener, const FrameObserver& observer) {
   const WallClock::time_point start = WallClock::now();
-  const bool maps_densely = request.options.dense.enabled ||
-                            !request.recording.detections.empty() ||
+  const bool maps_densely = request.options.dense.enabled || recording.has_detections() ||
                             !request.options.objects.detector.empty();
   const bool needs_depth =
       (maps_densely && !request.localise_only) || recording.rig().cameras[0].has_depth;
@@ -118,8 +117,9 @@ OptionTable RunRequest::option_table() {
 RunResult run_recording(const RunRequest& request, const ProgressListener& listener,
                         const FrameObserver& observer) {
   const WallClock::time_point start = WallClock::now();
-  const SlamOptions options = options_of(request);
+  SlamOptions options = options_of(request);
   const std::unique_ptr<Recording> recording = open_recording(request.recording);
+  options.has_detections = recording->has_detections() || !options.objects.detector.empty();
   std::optional<Trajectory> poses;
   if (!request.poses.empty())
     poses = read_poses(request.poses, *recording, request.recording.options);

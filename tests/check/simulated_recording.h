@@ -41,6 +41,7 @@ class SimulatedRecording : public Recording {
   [[nodiscard]] const Rig& rig() const override { return stated; }
   [[nodiscard]] std::string format() const override { return "simulated"; }
   [[nodiscard]] std::optional<std::size_t> frame_count() const override { return stamps.size(); }
+  [[nodiscard]] bool has_detections() const override { return false; }
   [[nodiscard]] const std::string& body_frame() const override { return body_frame_; }
   [[nodiscard]] const Skips& skips() const override { return skips_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const override { return warnings_; }

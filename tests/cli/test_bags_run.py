@@ -72,3 +72,16 @@ def test_a_files_time_shift_undoes_a_planted_one(shared, tmp_path, trajectory, n
     actual = trajectory(clip(shared, tmp_path / "shifted", SHIFT), shifted)
     poses = [np.loadtxt(text.splitlines())[:, 1:] for text in (actual, expected)]
     assert poses[0] == pytest.approx(poses[1], abs=1e-3)
+
+
+def test_a_bags_own_detections_give_objects_without_a_dense_map(shared, tmp_path, trajectory):
+    folder = clip(shared, tmp_path / "clip")
+    stamps = [int(stamp) for stamp, _ in bags.read_rows(folder / "mav0/cam0/data.csv")]
+    box = ([("crate", 0.9)], 376, 300, 120, 120)
+    records = bags.euroc_records(folder, False)
+    records += [("/boxes", stamp, bags.detections(stamp, box)) for stamp in stamps]
+    bag = bags.write_bag(tmp_path, "sqlite3", sorted(records, key=lambda record: record[1]))
+    trajectory(bag, *sorted(folder.glob("mav0/*/sensor.yaml")))
+    summary = json.loads((tmp_path / "out/summary.json").read_text())
+    assert summary["counts"]["depth_images"] > 0
+    assert "objects" in summary["time"]["stages"]

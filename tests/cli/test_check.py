@@ -198,4 +198,8 @@ def test_describes_a_recording_and_stops_on_its_fault(sigmaslam, tmp_path):
     Clip(tmp_path / "clean", tmp_path / "spoilt").imu(accel=lambda a: a / 9.81)
     done = sigmaslam("check", tmp_path / "spoilt", status=2)
     assert list(findings(done, "fault")) == ["accelerometer-units"]
+    for threads in (1, 2):
+        out = ("--out", tmp_path / "new/out", "--threads", threads)
+        assert "accelerometer-units" in sigmaslam("run", tmp_path / "spoilt", *out, status=2).stderr
+        assert not (tmp_path / "new").exists()
     assert "no such" in sigmaslam("check", tmp_path / "none", status=2).stderr

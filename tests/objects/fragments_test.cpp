@@ -66,6 +66,16 @@ TEST(Phantoms, GoIfTheirDepthIsThatOfTheFloorBehindTheObject) {
   }
 }
 
+TEST(Phantoms, AreNotACupThatWasPutBeforeAnother) {
+  for (const double x : {1.25, 1.41}) {
+    Room room;
+    room.add("table", 100, {Vec3(1, -0.8, -0.9), Vec3(2, 0.8, -0.1)});
+    room.add("cup", 100, {Vec3(1.5, -0.04, -0.1), Vec3(1.58, 0.04, 0)});
+    room.add("cup", 10, {Vec3(x, -0.04, -0.1), Vec3(x + 0.08, 0.04, 0)});
+    EXPECT_EQ(room.left(), 3) << x;
+  }
+}
+
 TEST(Phantoms, AreNotTheSeldomSeenChairsOfARow) {
   Room room;
   room.add("chair", 10, chair_at(3));
